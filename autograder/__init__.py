@@ -1,0 +1,1 @@
+"""Personal, auto-graded notebooks on nbgrader."""

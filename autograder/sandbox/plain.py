@@ -1,0 +1,33 @@
+"""Turn whatever a student stored in a variable into plain data.
+
+`to_plain` is also copied into every released notebook, so it imports what it needs itself.
+"""
+
+from typing import Any, TypeAlias
+
+# None, a number, a string, nested lists of those, or {"type": name} for anything else.
+Plain: TypeAlias = "int | float | str | list[Plain] | dict[str, str] | None"
+
+
+def to_plain(value: Any, depth: int = 0) -> "Plain":
+    import numpy as np
+
+    if value is None or value is ...:
+        return None
+    if isinstance(value, str):
+        return str(value)[:200]
+    if callable(value):
+        return {"type": "function"}
+    try:
+        if hasattr(value, "__array__"):
+            too_large = np.size(value) > 10_000
+            value = range(10_001) if too_large else np.asarray(value).tolist()
+        if isinstance(value, list | tuple | range):
+            if len(value) > 10_000 or depth > 2:
+                return {"type": "oversized"}
+            return [to_plain(item, depth + 1) for item in value]
+        if isinstance(value, str):
+            return value[:200]
+        return int(value) if isinstance(value, int) and abs(value) < 2**53 else float(value)
+    except Exception:
+        return {"type": type(value).__name__[:40]}
