@@ -63,4 +63,4 @@ def _best_through_two_points(design: Array, y: Array) -> Array:
     candidates = np.column_stack([y[left] - slopes * t[left], slopes])
     risks = abs(y - candidates @ design.T).mean(axis=1)
     order = np.argsort(risks, kind="stable")
-    return candidates[order[risks[order] <= risks.min() + TIE * abs(y).max()]]
+    return np.asarray(candidates[order[risks[order] <= risks.min() + TIE * abs(y).max()]])

@@ -11,7 +11,7 @@ from reference.validation import Array
 def risk_gradient(x: ArrayLike, y: ArrayLike, intercept: float, slope: float) -> Array:
     """(∂R̂/∂β₀, ∂R̂/∂β₁) = −(2/n) Σ (1, x_i)(y_i − β₀ − β₁ x_i)."""
     beta = [validation.number("intercept", intercept), validation.number("slope", slope)]
-    return _gradient_map(x, y) @ np.append(beta, 1)
+    return np.asarray(_gradient_map(x, y) @ np.append(beta, 1))
 
 
 def largest_stable_rate(x: ArrayLike) -> float:
@@ -48,7 +48,7 @@ def _gradient_map(x: ArrayLike, y: ArrayLike) -> Array:
     x = validation.vector("x", x)
     y = validation.vector("y", y, x.size)
     columns = np.column_stack([np.ones(x.size), x, -y])
-    return 2 / x.size * columns[:, :2].T @ columns
+    return np.asarray(2 / x.size * columns[:, :2].T @ columns)
 
 
 def _step_map(x: ArrayLike, y: ArrayLike, learning_rate: float) -> Array:
