@@ -1,0 +1,67 @@
+"""Load and exercise, once, what every submission would otherwise pay for."""
+
+import contextlib
+import importlib
+import importlib.util
+import math
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from autograder.sandbox import seeding
+from autograder.sandbox.protocol import Job, Read, Run
+from autograder.sandbox.readable import OUR_PACKAGES, Readable
+from autograder.sandbox.shell import Shell
+from autograder.sandbox.steps import Steps
+
+_USUAL_MODULES = ("numpy.polynomial", "scipy.optimize", "scipy.integrate", "scipy.stats", "statistics")
+_REHEARSAL = Job(
+    (
+        Run("%matplotlib inline\nimport numpy as np, matplotlib.pyplot as plt"),
+        Run("x = np.arange(9.0)\nprint(x, np.median(x), x.std())\nnp.polyfit(x, x @ np.eye(9), 1)", ("x",)),
+        Run("np.random.default_rng().normal(size=3).mean()"),
+        Run("plt.scatter(x, x)\nplt.plot(x, label='a')\nplt.xlabel('x')\nplt.title('t')\nplt.legend()"),
+        Run("def f(x):\n    return 1 / x"),
+        Read("x"),
+        Read("f", ((1,), (0,))),
+    )
+)
+
+
+class _NotInstalled:
+    """Makes our packages look absent. It is Landlock that keeps their files closed."""
+
+    @staticmethod
+    def find_spec(name: str, *_: Any) -> None:
+        if name.partition(".")[0] in OUR_PACKAGES:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+def start_shell(readable: Readable) -> Shell:
+    sys.path[:] = [folder for folder in sys.path if not readable.hides(folder)]
+    sys.meta_path.insert(0, _NotInstalled)
+    sys.argv[:] = ["ipykernel_launcher.py"]
+    seeding.replace_entropy()
+    return Shell.start()
+
+
+def warm(shell: Shell, preload: Iterable[str], readable: Readable) -> None:
+    for name in (*_USUAL_MODULES, *preload):
+        # A module that fails here fails again in the cell that imports it, where the error belongs.
+        with contextlib.suppress(Exception, SystemExit):
+            if _may_preload(name.partition(".")[0], readable):
+                importlib.import_module(name)
+    before = dict(shell.user_ns)
+    Steps(shell, _REHEARSAL, math.inf, lambda _: None).run({})
+    shell.displayhook.flush()
+    shell.user_ns.clear()
+    shell.user_ns.update(before)
+    shell.execution_count = 1
+
+
+def _may_preload(package: str, readable: Readable) -> bool:
+    spec = None if package in ("nbformat", "nbgrader") else importlib.util.find_spec(package)
+    if spec is None:
+        return False
+    places = [spec.origin] if spec.has_location else spec.submodule_search_locations or []
+    return not any(readable.hides(str(place)) for place in places)
