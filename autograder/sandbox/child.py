@@ -7,18 +7,29 @@ import signal
 import sys
 import tempfile
 import traceback
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from autograder.sandbox import wire
+from autograder.sandbox import protocol, wire
 from autograder.sandbox.confinement import Confinement
 from autograder.sandbox.protocol import Job
-from autograder.sandbox.readable import OUR_PACKAGES
 from autograder.sandbox.shell import Shell
 from autograder.sandbox.steps import Steps
 
+if sys.platform == "linux":
+    import resource
+
 _OPEN_FILES = 256
-_our_modules = [name for name in sys.modules if name.partition(".")[0] in OUR_PACKAGES]
+
+
+class _JobReader(pickle.Unpickler):
+    """Jobs are pickled by the grader. Nothing is ever unpickled the other way."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module == protocol.__name__:  # which can no longer be imported
+            return getattr(protocol, name)
+        return super().find_class(module, name)
 
 
 def run_job(shell: Shell, jobs: int, replies: int, folder: Path, confinement: Confinement | None) -> NoReturn:
@@ -30,28 +41,32 @@ def run_job(shell: Shell, jobs: int, replies: int, folder: Path, confinement: Co
 
     try:
         with os.fdopen(jobs, "rb", closefd=False) as stream:
-            job, cut, room = pickle.load(stream)  # written by the grader: nothing is unpickled the other way
+            job, cut, room = _JobReader(stream).load()
         _move_into(folder)
         steps = Steps(shell, job, room, send)
         if sys.platform == "linux":
             _limit_resources(job)
-        if confinement:
-            inherited = set(map(int, os.listdir("/proc/self/fd")))  # noqa: PTH208
-            confinement.enter()
-            # The ruleset is among these, and whoever holds it could widen it for the next child.
-            for descriptor in inherited - {0, 1, 2, replies}:
-                os.closerange(descriptor, descriptor + 1)
+            inherited = set(map(int, os.listdir("/proc/self/fd"))) - {jobs, replies}  # noqa: PTH208
+            if confinement:
+                confinement.enter()
+            # The ruleset is among these, and whoever held it could widen it for the next child.
+            point_at_nothing(inherited)
         faulthandler.enable(replies, all_threads=False)
         if sys.platform != "win32":
             faulthandler.register(signal.SIGTERM, replies, all_threads=False, chain=True)
-        for name in _our_modules:
-            del sys.modules[name]
         send(wire.READY + b"\n")
         steps.run(cut)
     except BaseException:
         send(traceback.format_exc().encode(errors="replace"))
     finally:
         os._exit(0)
+
+
+def point_at_nothing(descriptors: Iterable[int]) -> None:
+    """Safer than closing them: an object that still holds one cannot later close somebody else's file."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(null, descriptor)
 
 
 def _move_into(folder: Path) -> None:
@@ -63,8 +78,6 @@ def _move_into(folder: Path) -> None:
 
 
 def _limit_resources(job: Job) -> None:
-    import resource
-
     mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
     for kind, wanted in (
         (resource.RLIMIT_AS, mapped + int(job.limits.memory_mb * 2**20)),

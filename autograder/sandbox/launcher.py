@@ -19,10 +19,14 @@ from typing import Any, Protocol
 
 from autograder.sandbox import scratch
 
-_BOOT = """import json, site, sys
+# Loading makes little garbage, and looking for it would be a tenth of the start.
+_BOOT = """import gc, json, site, sys
+gc.disable()
 settings = json.loads(sys.argv[1])
 for folder in settings["packages"]: site.addsitedir(folder)
-if settings["home"] not in sys.path: sys.path.append(settings["home"])
+sys.path.insert(0, settings["home"])
+import autograder
+del sys.path[0]
 from autograder.sandbox.server import main
 main(settings)"""
 _CHUNK = 1 << 18
@@ -70,6 +74,8 @@ class ForkServer:
 
     def close(self) -> str:
         """Stop the server and all that it started, and give the end of what it complained of."""
+        if self._log.closed:
+            return ""
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
@@ -108,7 +114,6 @@ class _ForkedChild:
     def __init__(self, lane: _ForkLane) -> None:
         self._lane = lane
         self._channel = _hand_over_socket(lane.channel)
-        self._channel.setblocking(True)
         self._busy = False
         try:
             self.pid = lane.next_number()
@@ -165,7 +170,7 @@ class _SpawnLane:
         self.folder.mkdir()
 
     def start(self) -> Child:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return _SpawnedChild(_start_python(self._settings, self.folder.parent, **pipes))
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Run jobs side by side, each in a fresh, confined process."""
 
+import contextlib
 import sys
 import threading
 from collections.abc import Iterable
@@ -32,6 +33,7 @@ class Pool:
         self._idle: list[Lane] = []
         self._servers: list[ForkServer | Spawner] = []  # only the last one is alive
         self._complaint = ""
+        self._failed_starts = 0  # in a row
         self._start_server()
 
     def submit(self, job: Job) -> Future[list[Reply]]:
@@ -59,6 +61,8 @@ class Pool:
         failures = 0
         while True:
             with self._lock:
+                if self._failed_starts >= _TRIES:
+                    raise SandboxError(f"The sandbox could not start.\n{self._complaint}".strip())
                 server, lane = self._servers[-1], self._idle.pop() if self._idle else None
             try:
                 lane = lane or server.open_lane()
@@ -66,23 +70,27 @@ class Pool:
             except Exception as error:
                 if lane:
                     lane.close()
-                failures += self._recover(server)
+                failures += self._recover(server, started=lane is not None)
                 if failures == _TRIES or self._closing.is_set():
                     raise SandboxError(f"The sandbox failed: {error}\n{self._complaint}".strip()) from error
             else:
                 with self._lock:
+                    self._failed_starts = 0
                     if server is self._servers[-1] and not self._closing.is_set():
                         self._idle.append(lane)
                     else:
                         lane.close()
                 return replies
 
-    def _recover(self, server: ForkServer | Spawner) -> bool:
+    def _recover(self, server: ForkServer | Spawner, started: bool) -> bool:
         """Replace a server that failed a job, and say so. Another worker may have done it already."""
         with self._lock:
             if server is not self._servers[-1] or self._closing.is_set():
                 return False
+            self._failed_starts = 0 if started else self._failed_starts + 1
             self._stop_server()
+            with contextlib.suppress(OSError):  # a job may still be writing there, and `close` tries again
+                server.remove_files()
             self._start_server()
             return True
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 OUR_PACKAGES = ("autograder", "reference")
-_UNDER_EACH_PREFIX = ("lib", "lib64", "share/fonts", "share/zoneinfo", "share/locale")
+_UNDER_EACH_PREFIX = ("lib", "lib64", "share/fonts", "share/zoneinfo", "share/locale", "share/matplotlib")
 _SYSTEM_FILES = (
     "/etc/ld.so.cache",
     "/etc/localtime",
@@ -34,10 +34,11 @@ class Readable:
         self._hidden = _resolved(hidden) | _resolved(
             folder / name for folder in {home, *installed, *other_installs} for name in OUR_PACKAGES
         )
-        if home not in installed:  # installed in place, beside the exercises and their history
-            self._hidden.add(home)
+        # Installed in place, our code lies beside the exercises and their history.
+        in_place = {home, *_resolved(sys.path)} - installed
+        self._hidden |= {folder for folder in in_place if (folder / OUR_PACKAGES[0]).is_dir()}
 
-    def hides(self, path: str) -> bool:
+    def hides(self, path: str | Path) -> bool:
         """The nearest folder decides, so a virtual environment inside the course stays readable."""
         resolved = Path(path).resolve()
         for folder in (resolved, *resolved.parents):
@@ -47,7 +48,10 @@ class Readable:
 
     def trees(self) -> Iterator[Path]:
         """Files and folders that hold nothing hidden. Landlock can only allow, never deny."""
-        for root in self._libraries | _resolved(sys.path):
+        # Some installers fill a folder of libraries with links to their own store.
+        links = [path for folder in sys.path for path in Path(folder).glob("*") if path.is_symlink()]
+        imported = [path for path in (*map(Path, sys.path), *links) if not self.hides(path)]
+        for root in self._libraries | _resolved(imported):
             yield from self._around_hidden(root)
 
     def _around_hidden(self, path: Path) -> Iterator[Path]:

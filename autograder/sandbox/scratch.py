@@ -15,7 +15,7 @@ _DEEPEST = 40
 def lay_out(folder: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
         path = Path(os.path.normpath(folder / name))
-        if path.is_relative_to(folder):
+        if path.is_relative_to(folder) and len(path.relative_to(folder).parts) <= _DEEPEST:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
 

@@ -17,7 +17,7 @@ def replace_entropy() -> None:
         seed_as_given(self, _entropy.getrandbits(128) if a is None else a, version)
 
     random.Random.seed = seed  # type: ignore[method-assign]
-    random.seed = random._inst.seed  # type: ignore[attr-defined]
+    random.seed = random._inst.seed
     numpy.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
 
 

@@ -15,38 +15,37 @@ goes, for whatever reason, the sockets close, and all of them clear up and leave
 
 import contextlib
 import gc
+import importlib
 import os
 import signal
 import socket
 import struct
 import sys
+import threading
 import traceback
 from pathlib import Path
 from typing import Any
 
-from autograder.sandbox import scratch
+import psutil
+
+from autograder.sandbox import scratch, warmup
+from autograder.sandbox.child import point_at_nothing, run_job
 from autograder.sandbox.confinement import Confinement, die_with_parent
 from autograder.sandbox.readable import Readable
+from autograder.sandbox.shell import Shell
 
 
 def main(settings: dict[str, Any]) -> None:
     root = Path.cwd()
-    gc.disable()  # loading makes little garbage, and looking for it is a tenth of the start
-    from autograder.sandbox import child, warmup
-
-    if settings["confined"]:
-        from autograder.sandbox import syscalls  # noqa: F401  (our packages are about to disappear)
-
-    readable = Readable(settings["hidden"], settings["packages"])
     try:
+        readable = Readable([*settings["hidden"], str(root)], settings["packages"])
+        if settings["confined"]:
+            importlib.import_module("autograder.sandbox.syscalls")  # while our packages can be found
         shell = warmup.start_shell(readable)
         if settings["control"] is None:
-            gc.enable()
-            child.run_job(shell, *_take_standard_streams(root), root / "scratch", None)
+            _run_spawned(shell, root)
         warmup.warm(shell, settings["preload"], readable)
         trees = list(readable.trees()) if settings["confined"] else None
-        gc.freeze()  # or each child's collector would touch, and so copy, every page
-        gc.enable()
         _serve(socket.socket(fileno=settings["control"]), shell, root, trees)
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
@@ -55,7 +54,7 @@ def main(settings: dict[str, Any]) -> None:
         os._exit(0)
 
 
-def _serve(control: socket.socket, shell: Any, root: Path, trees: list[Path] | None) -> None:
+def _serve(control: socket.socket, shell: Shell, root: Path, trees: list[Path] | None) -> None:
     while (descriptor := _next_socket(control)) is not None:
         if os.fork() == 0:
             try:
@@ -71,19 +70,20 @@ def _serve(control: socket.socket, shell: Any, root: Path, trees: list[Path] | N
             os.wait()
 
 
-def _run_lane(grader: socket.socket, shell: Any, folder: Path, trees: list[Path] | None) -> None:
-    run_job = sys.modules["autograder.sandbox.child"].run_job
+def _run_lane(grader: socket.socket, shell: Shell, folder: Path, trees: list[Path] | None) -> None:
     die_with_parent()
     folder.mkdir()
     confinement = None if trees is None else Confinement(trees, folder)
-    gc.freeze()
+    warmup.forget_our_modules()
+    gc.freeze()  # or each child's collector would touch, and so copy, every page
+    gc.enable()
     grader.sendall(struct.pack("i", os.getpid()))
     while (descriptor := _next_socket(grader)) is not None:
         pid = os.fork()
         if pid == 0:
             die_with_parent()
             grader.close()
-            os.dup2(1, 2)  # the server's log is no place for a student to write
+            os.set_inheritable(descriptor, False)
             run_job(shell, descriptor, descriptor, folder, confinement)
         try:
             os.close(descriptor)
@@ -100,10 +100,18 @@ def _next_socket(channel: socket.socket) -> int | None:
     return descriptors[0] if descriptors else None
 
 
-def _take_standard_streams(root: Path) -> tuple[int, int]:
+def _run_spawned(shell: Shell, home: Path) -> None:
     """Without fork, this process runs one job itself, from its standard input to its standard output."""
+
+    def leave_with(grader: psutil.Process) -> None:
+        grader.wait()
+        with contextlib.suppress(OSError):
+            scratch.remove(home.parent)
+        os._exit(0)
+
+    warmup.forget_our_modules()
+    gc.enable()
+    threading.Thread(target=leave_with, args=[psutil.Process(os.getppid())], daemon=True).start()
     jobs, replies = os.dup(0), os.dup(1)
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in range(3):
-        os.dup2(null, descriptor)
-    return jobs, replies
+    point_at_nothing(range(3))
+    run_job(shell, jobs, replies, home / "scratch", None)

@@ -6,17 +6,22 @@ import inspect
 import linecache
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
+import matplotlib
+import numpy as np
 from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
+from autograder.sandbox import figures
 from autograder.sandbox.outputs import Outputs
 
 NO_COMMANDS = "[command not run when grading / commande ignorée à la correction]"
+_TEXT_ONLY = (int, float, bool, str, tuple, list, np.float64, np.int64, np.ndarray)
 _INSTALLERS = ("pip", "uv", "conda", "mamba", "micromamba")
 _SCRIPTS = ("bash", "sh", "script", "system", "sx", "!")
 
@@ -32,13 +37,15 @@ class _Publisher(DisplayPublisher):
 
 class Shell(InteractiveShell):
     outputs: Outputs
+    _in_cell = False
     on_error: Callable[[BaseException], None]  # for errors that IPython catches itself, as in `%%capture`
 
     @classmethod
     def start(cls) -> "Shell":
         config = Config()
         config.HistoryManager.enabled = False
-        shell = cls.instance(config=config, display_pub_class=_Publisher)
+        config.InteractiveShell.display_page = True
+        shell: Any = cls.instance(config=config, display_pub_class=_Publisher)
         shell.outputs = Outputs()
         sys.stdout, sys.stderr = shell.outputs.stdout, shell.outputs.stderr
         shell.builtin_trap.__enter__()
@@ -47,9 +54,10 @@ class Shell(InteractiveShell):
             for name in names:
                 shell.register_magic_function(lambda line, cell=None: shell.system(line), kind, name)
         shell.enable_matplotlib()
-        return shell
+        shell.display_formatter.formatters["image/png"].for_type(Figure, figures.to_png)
+        return cast(Shell, shell)
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         print(NO_COMMANDS, file=sys.stderr)
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
@@ -61,22 +69,28 @@ class Shell(InteractiveShell):
 
     def enable_matplotlib(self, gui: Any = None) -> Any:
         """Whichever backend a cell asks for, figures are drawn inline."""
-        import matplotlib
-
         if not (matplotlib.is_interactive() and "inline" in matplotlib.get_backend()):
-            super().enable_matplotlib("inline")
+            super().enable_matplotlib("inline")  # type: ignore[no-untyped-call]
         return None, "inline"
 
-    def showtraceback(self, *_: Any, **__: Any) -> None:
-        if error := sys.exception():
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        """IPython passes `exc_tuple` when a value cannot be displayed, which does not fail the cell."""
+        error = exc_tuple[1] if exc_tuple else sys.exception()
+        if error is not None and self._in_cell and (not exc_tuple or isinstance(error, SyntaxError)):
             self.on_error(error)
+        else:
+            print(f"{type(error).__name__}: {error}", file=sys.stderr)
 
-    showsyntaxerror = showindentationerror = showtraceback
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
+
+    showindentationerror = showsyntaxerror
 
     def execute(self, source: str, name: str, statements: int | None, finished: Callable[[], object]) -> None:
         """Run a cell, or only its first statements, calling `finished` between one and the next."""
         result = ExecutionResult(None)
         self.events.trigger("pre_execute")
+        self._in_cell = True
         try:
             source, tree = self._parse(source, name)
             running = self._run(source, tree.body[:statements], name, finished)
@@ -89,6 +103,7 @@ class Shell(InteractiveShell):
                     running.send(None)
         except BaseException as error:
             self.on_error(error)
+        self._in_cell = False
         self.events.trigger("post_execute")
         self.events.trigger("post_run_cell", result)
         self.execution_count += 1
@@ -103,7 +118,7 @@ class Shell(InteractiveShell):
         # IPython drops leading blank lines, which would shift every line number.
         blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
         try:
-            source = "\n" * blank_lines + self.transform_cell(source)
+            source = "\n" * blank_lines + self.transform_cell(source)  # type: ignore[no-untyped-call]
         except SyntaxError as error:
             error.filename, error.lineno = name, (error.lineno or 1) + blank_lines
             raise
@@ -123,13 +138,21 @@ class Shell(InteractiveShell):
             if code.co_flags & inspect.CO_COROUTINE:
                 value = await value
             if shown and value is not None and not _ends_in_semicolon(node, source):
-                self.displayhook.update_user_ns(value)
-                data, metadata = self.display_formatter.format(value)
-                if data:
-                    self.outputs.display(data, metadata, self.execution_count)
+                self._show(value)
             if not last:
                 finished()
         return None
+
+    def _show(self, value: object) -> None:
+        self.displayhook.update_user_ns(value)
+        formatter: Any = self.display_formatter
+        if type(value) in _TEXT_ONLY:  # asking a dozen formatters takes longer than most cells
+            text = formatter.formatters["text/plain"](value)
+            data, metadata = {"text/plain": text}, {}
+        else:
+            data, metadata = formatter.format(value)
+        if data:
+            self.outputs.display(data, metadata, self.execution_count)
 
 
 def _ends_in_semicolon(node: Any, source: str) -> bool:

@@ -8,8 +8,6 @@ import threading
 import time
 from dataclasses import replace
 
-import psutil
-
 from autograder.sandbox import scratch, wire
 from autograder.sandbox.launcher import Child, Lane
 from autograder.sandbox.meter import TICK, Meter
@@ -62,8 +60,9 @@ class Supervisor:
         for _ in range(int(_START_SECONDS / TICK)):
             chunk = self.receive(child)
             self.unread += chunk or b""
-            if self.unread.startswith(wire.READY + b"\n"):
-                self.unread = self.unread[len(wire.READY) + 1 :]
+            _, ready, rest = self.unread.partition(wire.READY + b"\n")
+            if ready:
+                self.unread = rest
                 return
             if chunk == b"":
                 break
@@ -71,7 +70,7 @@ class Supervisor:
 
     def follow(self, child: Child) -> Failure | None:
         """Take replies in. Gives the reason if it is we who must stop the child."""
-        meter, next_tick = None, time.monotonic() + TICK
+        meter, next_tick = Meter(child.pid, self.lane.folder, self.job), time.monotonic() + TICK
         timed_step, seconds_left = -1, 0.0
         while True:
             try:
@@ -80,16 +79,12 @@ class Supervisor:
             except wire.Garbage:
                 return _GARBAGE
             index = len(self.transcript.replies)
-            if meter is None or time.monotonic() >= next_tick:
+            if time.monotonic() >= next_tick:
                 if index != timed_step:
                     timed_step, seconds_left = index, self.allowance(index)
-                with contextlib.suppress(psutil.Error):  # it has just died, as the next read will show
-                    if meter is None:
-                        meter = Meter(child.pid, self.lane.folder, self.job)
-                        continue
-                    seconds_left -= self.charge(index, meter.seconds_used())
-                    if failure := _TIMEOUT if seconds_left < 0 else meter.excess():
-                        return failure
+                seconds_left -= self.charge(index, meter.seconds_used())
+                if failure := _TIMEOUT if seconds_left < 0 else meter.excess():
+                    return failure
                 next_tick = time.monotonic() + TICK
             chunk = self.receive(child, max(0, next_tick - time.monotonic()))
             if chunk == b"":
@@ -122,7 +117,10 @@ class Supervisor:
                 replies[-1] = replace(replies[-1], outputs=[dict(wire.CUT_OUTPUT), *errors])
             self.replies.append(replies[-1])
         elif replies:
-            replies[-1] = self.replies[len(replies) - 1]
+            index = len(replies) - 1
+            if index in self.cut and replies[-1].changed:  # which the dying child could not say
+                self.replies[index] = replace(self.replies[index], changed=replies[-1].changed)
+            replies[-1] = self.replies[index]  # no need to hold both
 
     def allowance(self, index: int) -> float:
         limits = self.job.limits

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import importlib.util
 import math
+import pickle
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -20,12 +21,13 @@ _REHEARSAL = Job(
         Run("%matplotlib inline\nimport numpy as np, matplotlib.pyplot as plt"),
         Run("x = np.arange(9.0)\nprint(x, np.median(x), x.std())\nnp.polyfit(x, x @ np.eye(9), 1)", ("x",)),
         Run("np.random.default_rng().normal(size=3).mean()"),
-        Run("plt.scatter(x, x)\nplt.plot(x, label='a')\nplt.xlabel('x')\nplt.title('t')\nplt.legend()"),
         Run("def f(x):\n    return 1 / x"),
         Read("x"),
         Read("f", ((1,), (0,))),
     )
 )
+_PLOT = Job((Run("plt.scatter(x, x)\nplt.plot(x, label='a')\nplt.xlabel('$x^2$')\nplt.legend()"),))
+_ROUNDS = 10  # Python rewrites code that runs often, and each child would copy the pages it rewrote
 
 
 class _NotInstalled:
@@ -52,11 +54,17 @@ def warm(shell: Shell, preload: Iterable[str], readable: Readable) -> None:
             if _may_preload(name.partition(".")[0], readable):
                 importlib.import_module(name)
     before = dict(shell.user_ns)
-    Steps(shell, _REHEARSAL, math.inf, lambda _: None).run({})
+    for job in (*[_REHEARSAL] * _ROUNDS, _PLOT):
+        Steps(shell, pickle.loads(pickle.dumps(job)), math.inf, lambda _: None).run({})
     shell.displayhook.flush()
     shell.user_ns.clear()
     shell.user_ns.update(before)
     shell.execution_count = 1
+
+
+def forget_our_modules() -> None:
+    for name in [name for name in sys.modules if name.partition(".")[0] in OUR_PACKAGES]:
+        del sys.modules[name]
 
 
 def _may_preload(package: str, readable: Readable) -> bool:

@@ -14,6 +14,7 @@ Anything else is garbage. A dying interpreter writes its stack there, which `las
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, get_args, get_type_hints
 
 from autograder.sandbox.plain import Plain
@@ -76,11 +77,13 @@ def encode_replies(replies: Iterable[Reply]) -> bytes:
     lines = []
     for reply in replies:
         lines += [encode("returned", value) for value in reply.returned]
-        lines.append(encode("reply", Reply(**vars(reply) | {"returned": []})))
+        lines.append(encode("reply", replace(reply, returned=[])))
     return b"".join(lines)
 
 
-def decode_replies(data: bytes, job: Job) -> list[Reply]:
+def decode_replies(data: object, job: Job) -> list[Reply]:
+    if not isinstance(data, bytes):
+        raise Garbage
     transcript = Transcript(job)
     for line in data.split(b"\n")[:-1]:
         transcript.add(line)
@@ -114,7 +117,7 @@ class Transcript:
             _require(isinstance(step, Read) and len(self.returned) < len(step.calls or ()))
             self.returned.append(body)
             return
-        self.replies.append(Reply(**vars(body) | {"returned": self.returned}) if self.returned else body)
+        self.replies.append(replace(body, returned=self.returned) if self.returned else body)
         self.returned = []
         self.gave_up = tag == "fatal"
         if not self.gave_up:
