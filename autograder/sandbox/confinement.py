@@ -1,16 +1,19 @@
 """Confine a process: Landlock for files, seccomp for the rest, and none of root's powers."""
 
 import ctypes
+import functools
 import os
 import struct
 import sys
-from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_GET_SECCOMP, _PR_SET_SECCOMP = 1, 21, 22
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 _SIGKILL = 9
+_OWN_MAPS = "/proc/self/maps"
+_CHILDREN_PER_RULESET = 100
 _libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 
 
@@ -40,30 +43,46 @@ def why_unconfinable() -> str | None:
 
 
 class Confinement:
-    """Prepared once for a scratch folder, then entered by each child that works in it."""
+    """Prepared for a scratch folder, then entered by each child that works in it."""
 
-    def __init__(self, readable: Iterable[Path], scratch: Path) -> None:
-        from landlock import FSAccess, Ruleset
-
+    def __init__(self, readable: list[Path], scratch: Path) -> None:
         from autograder.sandbox import syscalls
 
         self._filter = syscalls.compiled_filter()
         self._placeholder = struct.pack("I", syscalls.OWN_PID)
+        self._readable, self._scratch = readable, scratch
         self._import_folders = [folder for folder in sys.path if Path(folder).is_dir()]
+        self._children = 0
+
+    def prepare(self) -> None:
+        """Call before each fork. Each child adds a rule of its own, so now and then we start afresh."""
+        if self._children % _CHILDREN_PER_RULESET == 0:
+            if self._children:
+                os.close(self._rules._fd)
+            self._build_rules()
+        self._children += 1
+
+    def _build_rules(self) -> None:
+        from landlock import FSAccess, Ruleset
+
         ctypes.set_errno(0)
-        self._rules = rules = Ruleset()
-        for path in readable:
+        self._rules: Any = Ruleset()
+        self._allow_reading = functools.partial(self._rules.allow, rules=FSAccess.READ_FILE)
+        for path in filter(Path.exists, self._readable):
             listing = FSAccess.READ_DIR if path.is_dir() else FSAccess(0)
-            rules.allow(path, rules=FSAccess.READ_FILE | listing)
+            self._rules.allow(path, rules=FSAccess.READ_FILE | listing)
         # `import` lists these. That shows the names of our files, if they lie there, but not their content.
-        rules.allow(*self._import_folders, rules=FSAccess.READ_DIR)
-        rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
+        self._rules.allow(*self._import_folders, rules=FSAccess.READ_DIR)
+        self._rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
         special = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK | FSAccess.MAKE_SYM
-        rules.allow(scratch, rules=FSAccess.all() & ~(special | FSAccess.EXECUTE))
+        self._rules.allow(self._scratch, rules=FSAccess.all() & ~(special | FSAccess.EXECUTE))
 
     def enter(self) -> None:
         self._drop_capabilities()
         ctypes.set_errno(0)
+        # scikit-learn finds its libraries in this file, which keeps its identity only while it is open.
+        os.open(_OWN_MAPS, os.O_RDONLY)
+        self._allow_reading(_OWN_MAPS)
         self._rules.apply()
         code = self._filter.replace(self._placeholder, struct.pack("I", os.getpid()))
         instructions = ctypes.create_string_buffer(code)

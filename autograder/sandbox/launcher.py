@@ -30,6 +30,8 @@ del sys.path[0]
 from autograder.sandbox.server import main
 main(settings)"""
 _CHUNK = 1 << 18
+# All that is inherited. Without them, some machines cannot start Python or pick their arithmetic routines.
+_MACHINE_VARIABLES = ("LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 class Child(Protocol):
@@ -241,8 +243,7 @@ def _hand_over_socket(channel: socket.socket) -> socket.socket:
 def _start_python(settings: dict[str, Any], folder: Path, **streams: Any) -> "subprocess.Popen[bytes]":
     cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
     environment = {
-        # Some interpreters cannot start without these two.
-        **{name: os.environ[name] for name in ("LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ},
+        **{name: os.environ[name] for name in _MACHINE_VARIABLES if name in os.environ},
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "IPYTHONDIR"), str(folder)),
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
         "PATH": os.defpath,
@@ -252,6 +253,7 @@ def _start_python(settings: dict[str, Any], folder: Path, **streams: Any) -> "su
         "PYTHONBREAKPOINT": "0",
         "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the cap on memory
         "JOBLIB_MULTIPROCESSING": "0",  # scikit-learn's `n_jobs` then needs no new process
+        "LOKY_MAX_CPU_COUNT": "1",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "MPLCONFIGDIR": str(cache / "riskgrader" / "matplotlib"),  # listing fonts takes a second
     }

@@ -17,6 +17,8 @@ _SYSTEM_FILES = (
     "/proc/cpuinfo",
     "/proc/meminfo",
     "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu",
+    "/sys/fs/cgroup/cpu.max",
 )
 
 

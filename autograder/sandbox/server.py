@@ -79,6 +79,8 @@ def _run_lane(grader: socket.socket, shell: Shell, folder: Path, trees: list[Pat
     gc.enable()
     grader.sendall(struct.pack("i", os.getpid()))
     while (descriptor := _next_socket(grader)) is not None:
+        if confinement:
+            confinement.prepare()
         pid = os.fork()
         if pid == 0:
             die_with_parent()

@@ -17,6 +17,7 @@ _TIMEOUT = Failure("timeout", "Timeout", "the time limit was reached")
 _GARBAGE = Failure("crash", "Crash", "the interpreter stopped making sense")
 _KILLED = -9
 _START_SECONDS = 300
+SPARE_REPLAY_SECONDS = 20
 _LAST_WORDS_SECONDS = 1
 
 
@@ -27,7 +28,7 @@ class Supervisor:
         self.cut: dict[int, int] = {}  # for each fatal step, how many of its statements to replay
         self.time_left = job.limits.notebook_seconds
         # Replays are free to the student, but many fatal cells after a slow one must not hold up the class.
-        self.replay_left = 4 * job.limits.notebook_seconds + 20
+        self.replay_left = 4 * job.limits.notebook_seconds + SPARE_REPLAY_SECONDS
         self.output_left = job.limits.notebook_mb * 1e6
         self.killed_before = False
 
@@ -160,7 +161,10 @@ class Supervisor:
         if index == len(self.replies):
             reply = self.failed(index, _explain(failure, code))
             self.replies.append(replace(reply, returned=self.transcript.returned))
-        self.cut[index] = 0 if index in self.cut else self.transcript.statements
+        finished = self.transcript.statements
+        while index > 0 and self.cut.get(index) == 0:  # it ran nothing, so an earlier step laid the trap
+            index, finished = index - 1, 0
+        self.cut[index] = max(0, min(finished, self.cut.get(index, finished + 1) - 1))
 
     def failed(self, index: int, failure: Failure) -> Reply:
         outputs = [wire.error_output(failure)] if isinstance(self.job.steps[index], Run) else []

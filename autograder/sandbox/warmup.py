@@ -53,12 +53,13 @@ def warm(shell: Shell, preload: Iterable[str], readable: Readable) -> None:
         with contextlib.suppress(Exception, SystemExit):
             if _may_preload(name.partition(".")[0], readable):
                 importlib.import_module(name)
-    before = dict(shell.user_ns)
+    pristine = [(variables, dict(variables)) for variables in (shell.user_ns, shell.user_ns_hidden)]
     for job in (*[_REHEARSAL] * _ROUNDS, _PLOT):
         Steps(shell, pickle.loads(pickle.dumps(job)), math.inf, lambda _: None).run({})
     shell.displayhook.flush()
-    shell.user_ns.clear()
-    shell.user_ns.update(before)
+    for variables, before in pristine:
+        variables.clear()
+        variables.update(before)
     shell.execution_count = 1
 
 
