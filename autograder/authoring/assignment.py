@@ -1,0 +1,153 @@
+"""Load `source/<assignment>/`: assignment.toml, and the exercises and templates that it lists."""
+
+import hashlib
+import importlib
+import sys
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from autograder.authoring.blame import blaming
+from autograder.authoring.exercise import Exercise, Question
+from autograder.authoring.template import Template, read_template
+from autograder.course import ASSIGNMENT_FILE
+from autograder.errors import Problem
+from autograder.language import LANGUAGES
+
+PACKAGE = "course_source"  # source/ is imported under this name, so exercises can share helper modules
+SETTINGS = {"exercises": list, "title": dict, "intro": dict, "minutes": int, "points": dict, "drop": list}
+
+
+@dataclass(frozen=True)
+class Part:
+    """An exercise as an assignment uses it."""
+
+    name: str
+    exercise: Exercise
+    templates: dict[str, Template]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    folder: Path
+    title: dict[str, str]
+    intro: dict[str, str]
+    minutes: int | None
+    parts: list[Part]
+    dropped: frozenset[str]
+    digest: str  # changes whenever a check or a template does
+
+    @property
+    def languages(self) -> list[str]:
+        return list(self.title)
+
+    @property
+    def questions(self) -> list[tuple[Part, Question]]:
+        """Those that count, in order."""
+        every = ((part, question) for part in self.parts for question in part.exercise.questions.values())
+        return [(part, question) for part, question in every if question.name not in self.dropped]
+
+
+def load_assignment(folder: Path) -> Assignment:
+    path = folder / ASSIGNMENT_FILE
+    settings = _read_settings(path)
+    files = [_exercise_file(path, name) for name in settings["exercises"]]
+    parts = []
+    with _importable(folder.parent):
+        for name, file in zip(settings["exercises"], files, strict=True):
+            exercise = _import_exercise(file)
+            templates = {
+                language: read_template(file.with_suffix(f".{language}.md"), language, exercise)
+                for language in settings["title"]
+            }
+            parts.append(Part(name, exercise, templates))
+    _apply_settings(path, settings, parts)
+    return Assignment(
+        folder.name,
+        folder,
+        settings["title"],
+        settings.get("intro", {}),
+        settings.get("minutes"),
+        parts,
+        frozenset(settings.get("drop", ())),
+        _digest(path, files),
+    )
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise Problem(f"{path}: {error}. Correct the file; docs/authors.md shows its form.") from error
+    for name, value in settings.items():
+        if not isinstance(value, SETTINGS.get(name, ())):
+            known = ", ".join(f"{name} ({kind.__name__})" for name, kind in SETTINGS.items())
+            raise Problem(f"{path}: `{name}` is unknown or of the wrong type. The settings are {known}.")
+    if not settings.get("exercises"):
+        raise Problem(f'{path}: no exercise is listed. Add `exercises = ["name"]`.')
+    if not settings.get("title") or not set(settings["title"]) <= set(LANGUAGES):
+        raise Problem(f'{path}: give a title in each language used, as in `title.en = "..."` and `title.fr`.')
+    return settings
+
+
+def _exercise_file(path: Path, name: object) -> Path:
+    file = (path.parent.parent if "/" in str(name) else path.parent) / f"{name}.py"
+    if not file.is_file() or file.parent.parent != path.parent.parent:
+        raise Problem(f'{path}: there is no exercise {file}. List "name" or "other-assignment/name".')
+    return file
+
+
+@contextmanager
+def _importable(source: Path) -> Iterator[None]:
+    for name in [name for name in sys.modules if name.partition(".")[0] == PACKAGE]:
+        del sys.modules[name]
+    sys.modules[PACKAGE] = package = ModuleType(PACKAGE)
+    package.__path__ = [str(source)]
+    importlib.invalidate_caches()
+    # Bytecode is dated to the second, so it could hide a quick fix to a check.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = before
+
+
+def _import_exercise(file: Path) -> Exercise:
+    with blaming((file, 1), "loading the exercise"):
+        module = importlib.import_module(f"{PACKAGE}.{file.parent.name}.{file.stem}")
+    found = {
+        value for value in vars(module).values() if isinstance(value, Exercise) and value.place[0] == file
+    }
+    if len(found) != 1:
+        raise Problem(
+            f"{file}: holds {len(found)} exercises. Create exactly one, with `exercise = Exercise()`."
+        )
+    return found.pop()
+
+
+def _apply_settings(path: Path, settings: dict[str, Any], parts: list[Part]) -> None:
+    owners: dict[str, Part] = {}
+    for part in parts:
+        for name in part.exercise.questions:
+            if name in owners:
+                raise Problem(f"{path}: {owners[name].name} and {part.name} both ask for {name}. Rename one.")
+            owners[name] = part
+    for name in [*settings.get("drop", ()), *settings.get("points", {})]:
+        if name not in owners:
+            raise Problem(f"{path}: there is no question {name!r}. The questions are {', '.join(owners)}.")
+    for name, points in settings.get("points", {}).items():
+        if not isinstance(points, int | float) or not points > 0:
+            raise Problem(f"{path}: the points of {name} must be a number above 0. To remove it, use `drop`.")
+        questions = owners[name].exercise.questions
+        questions[name] = replace(questions[name], points=points)
+
+
+def _digest(path: Path, exercises: list[Path]) -> str:
+    folders = {path.parent.parent, *(file.parent for file in exercises)}
+    files = {path, *(file for folder in folders for kind in ("*.py", "*.md") for file in folder.glob(kind))}
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in sorted(files))).hexdigest()

@@ -1,0 +1,187 @@
+"""An exercise: a data draw, questions whose hidden test is their own answer, and known mistakes."""
+
+import inspect
+import keyword
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from textwrap import dedent
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from autograder.sandbox.protocol import Expression
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Place = tuple[Path, int]  # a file and a line, for messages to the author
+
+RESERVED_NAMES = {"np", "plt", "rng", "ax", "labels", "yours", "table", "check", "check_form"}
+
+
+class Redraw(Exception):
+    """This draw makes a poor exercise: try another."""
+
+
+def require(condition: object, reason: str = "a requirement of the draw fails") -> None:
+    """In a draw: reject these data, and draw again, unless `condition` holds."""
+    if not condition:
+        raise Redraw(reason)
+
+
+class Lambda(Expression):
+    """A function to pass to a student's function, given as source text that may use `np`."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        return eval(self.source, {"np": np})(*arguments)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    compute: Callable[..., Any]
+    credit: float
+    place: Place
+
+
+@dataclass(frozen=True)
+class Figure:
+    draw: Callable[..., Any]
+    panels: tuple[int, int]
+    place: Place
+
+
+@dataclass
+class Question:
+    name: str
+    kind: Literal["value", "function", "written"]
+    points: float
+    place: Place
+    solution: str = ""
+    compute: Callable[..., Any] = lambda: None
+    inputs: Callable[..., Iterable[tuple[Any, ...]]] = lambda: ()
+    mistakes: list[Mistake] = field(default_factory=list)
+
+    def mistake(self, *, credit: float = 0) -> Callable[[Function], Function]:
+        """Declare a known mistake, worth `credit` times the points. It returns None where it cannot occur."""
+        if not 0 <= credit < 1:
+            raise ValueError(f"credit is a share of the points, from 0 to below 1, not {credit!r}")
+        place = caller()
+
+        def register(compute: Function) -> Function:
+            if any(known.name == compute.__name__ for known in self.mistakes):
+                raise ValueError(f"{self.name} already has a mistake called {compute.__name__}")
+            self.mistakes.append(Mistake(compute.__name__, compute, credit, place))
+            return compute
+
+        return register
+
+    @property
+    def grade_id(self) -> str:
+        """Of the cell that carries the question's mark in nbgrader."""
+        return self.name if self.kind == "written" else f"{self.name}-check"
+
+    @property
+    def arguments(self) -> list[str]:
+        """The parameters of the function that the student writes."""
+        return [name for name in parameters(self.compute) if name not in keyword_only(self.compute)]
+
+
+class Exercise:
+    """One per file. The parameters of every decorated function pick data or earlier answers by name."""
+
+    def __init__(self) -> None:
+        self.place = caller()
+        self.draw: Callable[[np.random.Generator], Mapping[str, Any]] = lambda rng: {}
+        self.textbook: Mapping[str, Any] | None = None
+        self.questions: dict[str, Question] = {}
+        self.derived_values: dict[str, Callable[..., Any]] = {}
+        self.figures: dict[str, Figure] = {}
+        self.given_code: dict[str, tuple[str, Place]] = {}
+
+    def data(self, *, textbook: Mapping[str, Any] | None = None) -> Callable[[Function], Function]:
+        """Declare `draw(rng)`, which returns one student's data by name, rounded as they are printed."""
+
+        def register(draw: Function) -> Function:
+            self.draw, self.textbook = draw, textbook
+            return draw
+
+        return register
+
+    def derived(self, compute: Function) -> Function:
+        """Name a value computed from the data, for questions, figures and templates to share."""
+        self.derived_values[self._fresh(compute.__name__)] = compute
+        return compute
+
+    def given(self, name: str, code: str) -> None:
+        """Declare a read-only code cell, which a template places with `::: code name`."""
+        self.given_code[name] = (dedent(code).strip(), caller())
+
+    def figure(self, *, panels: tuple[int, int] = (1, 1)) -> Callable[[Function], Function]:
+        """Declare `draw(ax, labels, ...)`, which a template places with `::: figure name`.
+
+        With several `panels` (rows, columns), `ax` is a flat array of axes.
+        """
+        place = caller()
+
+        def register(draw: Function) -> Function:
+            self.figures[draw.__name__] = Figure(draw, panels, place)
+            return draw
+
+        return register
+
+    def question(self, *, points: float, solution: str) -> Callable[[Callable[..., Any]], Question]:
+        """Ask for the variable named as the function, which returns the right answer."""
+        place = caller()
+        return lambda compute: self._add(
+            Question(compute.__name__, "value", points, place, solution, compute)
+        )
+
+    def function(
+        self, *, points: float, inputs: Callable[..., Iterable[tuple[Any, ...]]], solution: str
+    ) -> Callable[[Callable[..., Any]], Question]:
+        """Ask for this function. Only its keyword-only parameters pick data.
+
+        `inputs(rng, ...)` yields a tuple of arguments for each call. The notebook's form check tries the
+        first, so keep it small; the others stay hidden.
+        """
+        place = caller()
+        return lambda compute: self._add(
+            Question(compute.__name__, "function", points, place, solution, compute, inputs)
+        )
+
+    def written(self, name: str, *, points: float) -> None:
+        """Ask for prose, which a person marks."""
+        self._add(Question(name, "written", points, caller()))
+
+    def _add(self, question: Question) -> Question:
+        if not question.points > 0:
+            raise ValueError(f"points must be above 0, not {question.points!r}")
+        question.solution = dedent(question.solution).strip()
+        self.questions[self._fresh(question.name)] = question
+        return question
+
+    def _fresh(self, name: str) -> str:
+        if not (name.isidentifier() and name.isascii()) or keyword.iskeyword(name) or name in RESERVED_NAMES:
+            raise ValueError(
+                f"{name!r} cannot be a name: use a Python name other than {sorted(RESERVED_NAMES)}"
+            )
+        if name in self.questions or name in self.derived_values:
+            raise ValueError(f"the name {name} is used twice")
+        return name
+
+
+def caller() -> Place:
+    frame = sys._getframe(2)
+    return Path(frame.f_code.co_filename), frame.f_lineno
+
+
+@cache
+def parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
+
+
+@cache
+def keyword_only(function: Callable[..., Any]) -> tuple[str, ...]:
+    return tuple(inspect.getfullargspec(function).kwonlyargs)

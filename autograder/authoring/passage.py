@@ -1,0 +1,85 @@
+"""A piece of an author's text, rendered by Jinja with delimiters that leave LaTeX alone."""
+
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import jinja2
+import jinja2.meta
+import numpy as np
+
+from autograder.authoring.blame import show_place
+from autograder.authoring.exercise import Place
+from autograder.authoring.key import Key
+from autograder.errors import Problem
+from autograder.language import numbers
+
+CODE = "python"  # the language of passages that are code
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    place: Place
+    language: str
+
+    def render(self, key: Key, *, answers: bool = False, **extra: Any) -> str:
+        """Fill in the data and, only if `answers`, the right answers."""
+        if "<<" not in self.text and "<%" not in self.text and "<#" not in self.text:
+            return self.text
+        try:
+            template, names = _compile(self.text, self.language)
+            questions = key.exercise.questions
+            known = [name for name in names if key.is_given(name) or (answers and name in questions)]
+            text = template.render(key.pick(known) | extra)
+        except Exception as error:
+            raise Problem(f"{self._blame(error)}. Fix it, then run `riskgrader verify`.") from error
+        return numbers.localise(text.strip(), self.language)
+
+    def _blame(self, error: Exception) -> str:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno or 1 for frame in frames if frame.filename in ("<template>", "<unknown>")]
+        line = error.lineno if isinstance(error, jinja2.TemplateSyntaxError) else (lines or [1])[-1]
+        return f"{show_place((self.place[0], self.place[1] + line - 1))}: {type(error).__name__}: {error}"
+
+
+def table(*rows: Sequence[Any], language: str) -> str:
+    """A Markdown table. Each row is (label, values); the first is the header."""
+    cells = [[label, *(numbers.write(value, language) for value in values)] for label, values in rows]
+    cells.insert(1, [":--", *["--:"] * (len(cells[0]) - 1)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+
+
+def _strictly(write: Callable[[Any], str]) -> Callable[[Any], str]:
+    return lambda value: str(value) if isinstance(value, jinja2.Undefined) else write(value)
+
+
+@cache
+def _environment(language: str) -> jinja2.Environment:
+    def write(value: Any) -> str:
+        return repr(np.asarray(value).tolist()) if language == CODE else numbers.write(value, language)
+
+    environment = jinja2.Environment(
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        undefined=jinja2.StrictUndefined,
+        finalize=_strictly(write),
+    )
+    environment.globals.update(np=np, table=lambda *rows: table(*rows, language=language))
+    environment.filters.update(
+        digits=lambda value, count: numbers.write(value, language, f".{count}g"),
+        decimals=lambda value, count: numbers.write(value, language, f".{count}f"),
+    )
+    return environment
+
+
+@cache
+def _compile(text: str, language: str) -> tuple[jinja2.Template, set[str]]:
+    environment = _environment(language)
+    return environment.from_string(text), jinja2.meta.find_undeclared_variables(environment.parse(text))

@@ -1,0 +1,40 @@
+"""The one definition of a right answer: a rule, which is plain data, and the function that applies it.
+
+The grader calls `accepts`, and every practice notebook holds a copy, so it imports what it needs itself.
+"""
+
+from typing import Any, TypeAlias
+
+Rule: TypeAlias = dict[str, Any]
+
+
+def accepts(rule: "Rule", answer: Any, slack: float = 1) -> bool:
+    """Whether a well-formed answer is right, with every tolerance multiplied by `slack`."""
+    from itertools import product
+
+    import numpy as np
+
+    if "any" in rule:
+        return any(accepts(option, answer, slack) for option in rule["any"])
+    if "calls" in rule:
+        return all(accepts(call, item, slack) for call, item in zip(rule["calls"], answer, strict=True))
+    answer = np.asarray(answer)
+    if list(answer.shape) != rule["shape"]:
+        return False
+    if "options" in rule:
+        return bool(np.array_equal(answer, rule["right"]))
+    if "classes" in rule:
+        chosen = answer[..., None] == np.arange(np.shape(rule["classes"])[-1])
+        return bool((chosen & rule["classes"]).any(axis=-1).all())
+    with np.errstate(all="ignore"):
+        if "low" in rule:
+            gap = np.maximum(rule["low"] - answer, answer - rule["high"])
+            return bool(np.all(gap <= np.multiply(slack, rule["margin"])))
+        risk = eval(
+            rule["risk"], {"np": np} | {name: np.array(value) for name, value in rule["data"].items()}
+        )
+        # By convexity, rounding a minimiser adds at most the steepest rise across the rounding box.
+        half_unit = slack * 0.005 * 10 ** np.floor(np.log10(np.abs(answer) + 1e-12))
+        corners = [np.reshape(signs, answer.shape) for signs in product((-1, 1), repeat=answer.size)]
+        rise = max(risk(answer + half_unit * corner) for corner in corners) - risk(answer)
+        return bool(np.isfinite(rise) and risk(answer) - risk(np.array(rule["best"])) <= rise + 1e-9)

@@ -1,0 +1,42 @@
+"""`riskgrader new`: copy a small working exercise into an assignment."""
+
+import re
+from pathlib import Path
+
+import tomlkit
+
+from autograder.course import ASSIGNMENT_FILE, Course
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.language import LANGUAGES
+
+NAME = re.compile(r"[A-Za-z][\w-]{0,39}", re.ASCII)
+
+
+def start_exercise(course: Course, assignment: str, exercise: str) -> list[Path]:
+    for name in (assignment, exercise):
+        if not NAME.fullmatch(name):
+            raise Problem(
+                f"{name!r} cannot name a file. Use up to 40 letters, digits, - and _, from a letter."
+            )
+    folder = course.step("source") / assignment
+    listing = folder / ASSIGNMENT_FILE
+    if not listing.exists() and any(folder.glob("*.ipynb")):
+        raise Problem(f"{folder} is a plain nbgrader assignment. Choose another name.")
+    fresh = f'title.en = "{assignment}"\ntitle.fr = "{assignment}"\nexercises = []\n'
+    try:
+        settings = tomlkit.parse(listing.read_text(encoding="utf-8-sig") if listing.exists() else fresh)
+        settings.setdefault("exercises", []).append(exercise)
+    except (ValueError, AttributeError) as error:
+        raise Problem(f"{listing}: {error}. Correct the file first.") from error
+    files = {}
+    for suffix in ("py", *(f"{language}.md" for language in LANGUAGES)):
+        if (path := folder / f"{exercise}.{suffix}").exists():
+            raise Problem(f"{path} already exists. Choose another name: `riskgrader new {assignment} NAME`.")
+        # Names hold the exercise's own, so that two starters can share a notebook.
+        model = Path(__file__).with_name(f"{suffix}.txt").read_text(encoding="utf-8")
+        files[path] = model.replace("NAME", exercise.replace("-", "_"))
+    files[listing] = tomlkit.dumps(settings)
+    for path, content in files.items():
+        write_whole(path, content)
+    return list(files)

@@ -1,0 +1,115 @@
+"""Read an exercise's template: Markdown in one language, cut into sections by lines that start with `:::`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.authoring.blame import show_place
+from autograder.authoring.exercise import Exercise, Place
+from autograder.authoring.passage import Passage
+from autograder.errors import Problem
+
+DIRECTIVE = re.compile(r":::\s*(?P<kind>[\w-]*)\s*(?P<name>[^|]*?)\s*(?:\|\s*(?P<title>.*?))?\s*")
+IN_STATEMENT = ("text", "data", "code", "figure", "question")
+ABOUT_A_QUESTION = ("hint", "mistake", "worked", "worked-figure", "rubric")
+
+
+@dataclass
+class Section:
+    kind: str
+    name: str
+    title: str
+    body: Passage
+    place: Place
+    see: str = ""  # the part of the course to read again
+    notes: list["Section"] = field(default_factory=list)  # of a question: hints, mistakes, worked solution
+
+    def notes_of(self, *kinds: str) -> list["Section"]:
+        return [note for note in self.notes if note.kind in kinds]
+
+
+@dataclass(frozen=True)
+class Template:
+    statement: list[Section]
+    questions: dict[str, Section]
+
+    def mistake(self, question: str, name: str) -> Section:
+        return next(note for note in self.questions[question].notes_of("mistake") if note.name == name)
+
+
+def read_template(path: Path, language: str, exercise: Exercise) -> Template:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise Problem(f"{path}: cannot be read ({error}). Save the template there, as UTF-8.") from error
+    statement: list[Section] = []
+    question: Section | None = None
+    subject: Section | None = None  # what a `see` line speaks of
+    exercise_see = ""
+    for section in _sections(text, path, language):
+        if section.kind in IN_STATEMENT:
+            statement.append(section)
+            if section.kind == "question":
+                question = subject = section
+                section.see = exercise_see
+        elif section.kind in ABOUT_A_QUESTION and question:
+            question.notes.append(section)
+            if section.kind == "mistake":
+                subject = section
+        elif section.kind == "see" and subject:
+            subject.see = section.body.text
+        elif section.kind == "see":
+            exercise_see = section.body.text
+        else:
+            raise Problem(
+                f"{show_place(section.place)}: `::: {section.kind}` is unknown here. Use one of "
+                f"{', '.join(IN_STATEMENT)}, see or, after a question, {', '.join(ABOUT_A_QUESTION)}."
+            )
+    _check_against(exercise, statement, path)
+    return Template(statement, {section.name: section for section in statement if section.kind == "question"})
+
+
+def _sections(text: str, path: Path, language: str) -> Iterator[Section]:
+    lines = ["::: text", *text.splitlines()]
+    heads = [(number, head) for number, line in enumerate(lines) if (head := DIRECTIVE.fullmatch(line))]
+    for (start, head), end in zip(heads, [*(number for number, _ in heads[1:]), len(lines)], strict=True):
+        first = next((number for number in range(start + 1, end) if lines[number].strip()), end)
+        body = Passage("\n".join(lines[first:end]).rstrip(), (path, first), language)
+        if body.text or head["kind"] != "text":
+            yield Section(head["kind"], head["name"], head["title"] or "", body, (path, start))
+
+
+def _check_against(exercise: Exercise, statement: list[Section], path: Path) -> None:
+    asked = [section for section in statement if section.kind == "question"]
+    _same_names(path, "question", asked, exercise.questions)
+    _same_names(
+        path, "code", [section for section in statement if section.kind == "code"], exercise.given_code
+    )
+    if [section.name for section in asked] != list(exercise.questions):
+        raise Problem(f"{path}: ask the questions once each, in this order: {', '.join(exercise.questions)}.")
+    for section in asked:
+        mistakes = [mistake.name for mistake in exercise.questions[section.name].mistakes]
+        _same_names(path, "mistake", section.notes_of("mistake"), mistakes, f" under question {section.name}")
+    for section in [*statement, *(note for question in asked for note in question.notes)]:
+        where = show_place(section.place)
+        if section.kind.endswith("figure") and section.name not in exercise.figures:
+            raise Problem(f"{where}: the exercise has no figure {section.name!r}. Declare it with @figure.")
+        if section.kind in ("question", "mistake") and not section.title:
+            raise Problem(f"{where}: add a title, as in `::: {section.kind} {section.name} | Title`.")
+        if section.kind in ("data", "code") and section.body.text:
+            raise Problem(f"{where}: prose follows this cell. Put a `::: text` line before the prose.")
+
+
+def _same_names(
+    path: Path, kind: str, sections: list[Section], declared: Iterable[str], at: str = ""
+) -> None:
+    for section in sections:
+        if section.name not in declared:
+            raise Problem(
+                f"{show_place(section.place)}: the exercise declares no {kind} {section.name!r}{at}. "
+                "Correct the name, or declare it in the Python file."
+            )
+    for name in declared:
+        if all(section.name != name for section in sections):
+            raise Problem(f"{path}: `::: {kind} {name}` is missing{at}. Add it.")
