@@ -1,0 +1,134 @@
+"""Lay out one variant as cells: the heading, then each exercise as its template tells it."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from autograder.authoring.assignment import Assignment, Part
+from autograder.authoring.blame import show_place
+from autograder.authoring.exercise import Question
+from autograder.authoring.key import Key
+from autograder.authoring.passage import CODE, Passage
+from autograder.authoring.template import Section
+from autograder.errors import Problem
+from autograder.language import french_spacing, phrase
+from autograder.language.dates import in_words
+from autograder.language.numbers import in_prose
+from autograder.release import figures
+from autograder.release.embed import literal
+from autograder.release.record import Cell
+
+SETUP = "import matplotlib.pyplot as plt\nimport numpy as np"
+MARKER = re.compile(r"<!-- riskgrader assignment: (\S{1,200}) -->")  # survives the loss of all metadata
+
+
+@dataclass(frozen=True)
+class Addressee:
+    name: str
+    deadline: datetime | None = None  # in the course's time zone
+
+
+def heading(assignment: Assignment, language: str, details: list[str], guide: str) -> Cell:
+    if assignment.minutes:
+        details = [*details, phrase(language, "notebook.minutes", minutes=assignment.minutes)]
+    paragraphs = [
+        french_spacing(f"# {assignment.title[language]}", language),
+        " · ".join(details),
+        french_spacing(assignment.intro.get(language, "").strip(), language),
+        guide,
+        f"<!-- riskgrader assignment: {assignment.name} -->",
+    ]
+    return Cell("notebook-heading", "text", "\n\n".join(filter(None, paragraphs)))
+
+
+def graded_heading(assignment: Assignment, language: str, addressee: Addressee) -> Cell:
+    total = sum(question.points for _, question in assignment.questions)
+    details = [f"**{as_text(addressee.name)}**", points_in_words(total, language)]
+    if addressee.deadline:
+        details.append(phrase(language, "notebook.deadline", date=in_words(addressee.deadline, language)))
+    return heading(assignment, language, details, phrase(language, "notebook.guide"))
+
+
+def body(assignment: Assignment, keys: Mapping[str, Key], language: str, check: str) -> list[Cell]:
+    """Every exercise, with a call to the function named `check` after each answer."""
+    numbers = {question.name: number for number, (_, question) in enumerate(assignment.questions, 1)}
+    cells = [Cell("notebook-setup", "given", SETUP)]
+    for part in assignment.parts:
+        key = keys[part.name]
+        for identifier, section in identified(part, language):
+            if section.kind != "question":
+                cells.append(_fixed_cell(identifier, section, key))
+            elif section.name in numbers:
+                cells += _question_cells(section, key, numbers[section.name], check)
+    return cells
+
+
+def identified(part: Part, language: str) -> Iterator[tuple[str, Section]]:
+    """Each section with a cell id. Ids hold a hyphen, so that no question can have the same name."""
+    stem = re.sub(r"\W", "-", part.name, flags=re.ASCII)[-48:]
+    seen: Counter[str] = Counter()
+    for section in part.templates[language].statement:
+        seen[section.kind] += 1
+        yield f"{stem}-{section.kind}-{seen[section.kind]}", section
+
+
+def points_in_words(points: float, language: str) -> str:
+    singular = points < 2 if language == "fr" else points == 1
+    return phrase(
+        language, "notebook.point" if singular else "notebook.points", count=in_prose(points, language)
+    )
+
+
+def as_text(text: str) -> str:
+    """Text that Markdown, HTML and MathJax all leave as it is."""
+    return re.sub(r"[^\w .,'’-]|_", lambda match: f"<span>&#{ord(match[0])};</span>", " ".join(text.split()))
+
+
+def stub_code(question: Question) -> str:
+    if question.kind == "function":
+        return f"def {question.name}({', '.join(question.arguments)}):\n    ..."
+    return f"{question.name} = ..."
+
+
+def _fixed_cell(identifier: str, section: Section, key: Key) -> Cell:
+    match section.kind:
+        case "figure":
+            return Cell(identifier, "figure", figures.describe(section, key)[1])
+        case "code":
+            return Cell(
+                identifier, "given", Passage(*key.exercise.given_code[section.name], CODE).render(key)
+            )
+        case "data":
+            names = section.name.split() or [name for name in key.data if not name.startswith("_")]
+            if unknown := [name for name in names if name not in key.data]:
+                raise Problem(
+                    f"{show_place(section.place)}: this variant has no data {unknown[0]!r}. Correct the name or, "
+                    "if the draw changed after release, give new data with `riskgrader release --redraw`."
+                )
+            return Cell(identifier, "data", "\n".join(_assign(name, key) for name in names), data=names)
+    return Cell(identifier, "text", section.body.render(key))
+
+
+def _assign(name: str, key: Key) -> str:
+    line = f"{name} = {literal(key.data[name])}"
+    if np.asarray(key.data[name]).dtype.kind == "U":
+        return line
+    return textwrap.fill(line, 88, subsequent_indent=" " * 4, break_long_words=False, break_on_hyphens=False)
+
+
+def _question_cells(section: Section, key: Key, number: int, check: str) -> Iterator[Cell]:
+    name, language = section.name, section.body.language
+    question = key.exercise.questions[name]
+    title = french_spacing(section.title, language)
+    head = f"### Question {number}. {title} ({points_in_words(question.points, language)})"
+    yield Cell(f"{name}-statement", "statement", f"{head}\n\n{section.body.render(key)}", name)
+    if question.kind == "written":
+        yield Cell(name, "written", phrase(language, "notebook.write-here"), name)
+    else:
+        yield Cell(name, "answer", f"# {phrase(language, 'notebook.code-here')}\n{stub_code(question)}", name)
+        yield Cell(f"{name}-check", "check", f'{check}("{name}")', name)

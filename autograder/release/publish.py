@@ -1,0 +1,134 @@
+"""Release an assignment: record each student's variant, then write their notebook and worked solution."""
+
+import hashlib
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from autograder.authoring.assignment import Assignment, load_assignment
+from autograder.course import TEXTBOOK, Course
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.gradebook.database import transaction
+from autograder.gradebook.layout import register
+from autograder.gradebook.scores import read_states
+from autograder.gradebook.students import find_student, read_students
+from autograder.marks.deadlines import Deadlines
+from autograder.release.cells import Addressee
+from autograder.release.draw import draw_variant
+from autograder.release.ipynb import as_file
+from autograder.release.record import read_record, write_record
+from autograder.release.render import render
+from autograder.student import Student
+from autograder.system import cores
+
+Done = Literal["new", "redrawn", "updated", "unchanged"]
+
+
+@dataclass(frozen=True)
+class Order:
+    student: str
+    language: str
+    addressee: Addressee
+    submitted: bool = False  # then what they were asked stays as it is, and only their solution is updated
+    redraw: bool = False
+
+
+def orders_for(course: Course, assignment: Assignment, only: list[str] | None, redraw: bool) -> list[Order]:
+    """For the roster, or for those named. `textbook` needs no place on the roster."""
+    with transaction(course) as db:
+        roster = read_students(db, with_leavers=only is not None)
+        students = [
+            roster.get(id) or (Student(id) if id == TEXTBOOK else find_student(db, id))
+            for id in dict.fromkeys(only or roster)
+        ]
+        deadlines, graded = Deadlines.read(db, assignment.name), read_states(db, assignment.name)
+    if not students:
+        raise Problem(
+            "The roster is empty, so there is nobody to release to. Run `riskgrader roster FILE` first."
+        )
+    submitted = {
+        *graded,
+        *course.students_in("submitted", assignment.name),
+        *course.students_in("attempts", assignment.name),
+    }
+    orders = []
+    for student in students:
+        deadline = deadlines.of(student.id)
+        addressee = Addressee(student.name, deadline and deadline.astimezone(course.settings.timezone))
+        orders.append(
+            Order(
+                student.id,
+                student.language or course.settings.language,
+                addressee,
+                student.id in submitted,
+                redraw,
+            )
+        )
+    return orders
+
+
+def publish(course: Course, assignment: Assignment, orders: list[Order]) -> Iterator[Done]:
+    """Figures take most of the time, so students are shared between the cores."""
+    secret = course.secret
+    with transaction(course, write=True) as db:
+        # Once there are marks, points change with them, in `grade`.
+        if not read_states(db, assignment.name):
+            register(db, course, assignment)
+    if len(orders) < 3:
+        yield from (publish_one(course, assignment, secret, order) for order in orders)
+        return
+    # Workers inherit these where there is fork; else each would import them again.
+    import matplotlib.backends.backend_agg
+    import matplotlib.figure  # noqa: F401
+
+    jobs = [(course.root, assignment.folder, assignment.digest, secret, order) for order in orders]
+    workers = ProcessPoolExecutor(min(len(orders), cores()))
+    try:
+        yield from workers.map(_in_worker, jobs)
+    finally:
+        workers.shutdown(cancel_futures=True)
+
+
+def publish_one(course: Course, assignment: Assignment, secret: bytes, order: Order) -> Done:
+    name, student = assignment.name, order.student
+    recorded = read_record(course, student, name)
+    frozen = recorded is not None and order.submitted
+    redraw = recorded is not None and order.redraw and not frozen
+    released, solved = (course.notebook(step, student, name) for step in ("release", "solutions"))
+    source = hashlib.sha256(repr((assignment.digest, order.language, order.addressee)).encode()).hexdigest()
+    if recorded and recorded.rendered_from == source and not redraw and released.exists() and solved.exists():
+        return "unchanged"
+    variant = draw_variant(
+        assignment,
+        secret,
+        student,
+        recorded.language if recorded and frozen else order.language,
+        redraws=recorded.redraws + redraw if recorded else 0,
+        keep=recorded.draws if recorded and not redraw else None,
+    )
+    rendered = render(assignment, variant, order.addressee)
+    kept = recorded if recorded and frozen else rendered.variant
+    if not frozen:
+        released.unlink(missing_ok=True)  # if we stop halfway, no notebook disagrees with its record
+        # The record comes first: a notebook must never exist without it.
+        write_record(course, kept)
+    if not released.exists():
+        write_whole(released, as_file(rendered.released))
+    write_whole(solved, as_file(rendered.solved))
+    write_record(course, replace(kept, rendered_from=source))
+    return "new" if recorded is None else "redrawn" if redraw else "updated"
+
+
+def _in_worker(job: tuple[Path, Path, str, bytes, Order]) -> Done:
+    root, folder, digest, secret, order = job
+    course, assignment = _loaded(root, folder, digest)
+    return publish_one(course, assignment, secret, order)
+
+
+@lru_cache(maxsize=1)
+def _loaded(root: Path, folder: Path, digest: str) -> tuple[Course, Assignment]:
+    return Course(root), load_assignment(folder)

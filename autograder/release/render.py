@@ -1,0 +1,93 @@
+"""Render one variant: its record, the notebook that the student gets, and the same notebook solved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from autograder.authoring.assignment import Assignment
+from autograder.authoring.blame import blaming
+from autograder.authoring.exercise import Question
+from autograder.authoring.key import Key
+from autograder.authoring.passage import CODE, Passage
+from autograder.authoring.template import Section
+from autograder.language import phrase
+from autograder.language.numbers import in_full
+from autograder.release import figures, form_check
+from autograder.release.cells import Addressee, body, graded_heading, identified
+from autograder.release.ipynb import Node, free_cell, nbgrader_cell, notebook
+from autograder.release.record import Cell, Variant
+
+
+@dataclass(frozen=True)
+class Rendered:
+    variant: Variant  # with its cells
+    released: Node
+    solved: Node
+
+
+def render(
+    assignment: Assignment, variant: Variant, addressee: Addressee, *, images: bool = True
+) -> Rendered:
+    """Without `images`, figures are left as their descriptions, which is far quicker."""
+    language, keys = variant.language, variant.keys(assignment)
+    for part, question in assignment.questions:
+        if question.kind != "written":
+            with blaming(question.place, f"exercise {part.name}, variant {variant.student}: {question.name}"):
+                keys[part.name].expected(question)
+    setup, *exercises = body(assignment, keys, language, form_check.FUNCTION)
+    checker = form_check.form_check_source(assignment, keys, exercises, language)
+    cells = [
+        graded_heading(assignment, language, addressee),
+        setup,
+        Cell("notebook-checker", "checker", checker),
+        *exercises,
+        Cell("notebook-closing", "text", phrase(language, "notebook.closing")),
+        Cell("notebook-summary", "checker", f"{form_check.FUNCTION}()"),
+    ]
+    pictures = statement_images(assignment, keys, language) if images else {}
+    asked = {question.name: (part, question) for part, question in assignment.questions}
+    released, solved = [], []
+    for cell in cells:
+        points = asked[cell.question][1].points if cell.question else None
+        released.append(nbgrader_cell(cell, points, pictures.get(cell.id)))
+        solved.append(released[-1])
+        if cell.role in ("answer", "written", "check"):
+            part, question = asked[cell.question]
+            key, section = keys[part.name], part.templates[language].questions[question.name]
+            if cell.role != "check":
+                solved[-1] = nbgrader_cell(cell, points, solution_of(question, section, key))
+                solved[-1]["metadata"]["solution_of"] = question.name
+            if cell.role != "answer":
+                solved += _worked_cells(question, section, key, images)
+    return Rendered(
+        replace(variant, cells=cells), notebook(released, assignment.name), notebook(solved, assignment.name)
+    )
+
+
+def statement_images(assignment: Assignment, keys: Mapping[str, Key], language: str) -> dict[str, str]:
+    return {
+        identifier: figures.image(section, keys[part.name])
+        for part in assignment.parts
+        for identifier, section in identified(part, language)
+        if section.kind == "figure"
+    }
+
+
+def solution_of(question: Question, section: Section, key: Key) -> str:
+    """The worked code or, for a written question, the model answer."""
+    if question.kind == "written":
+        return "\n\n".join(note.body.render(key, answers=True) for note in section.notes_of("worked"))
+    return Passage(question.solution, question.place, CODE).render(key)
+
+
+def _worked_cells(question: Question, section: Section, key: Key, images: bool) -> Iterator[Node]:
+    texts = []
+    if question.kind == "value":
+        value = f"{question.name} = {in_full(key.expected(question).value)}"
+        texts.append(phrase(section.body.language, "notebook.answer", value=value))
+    for note in section.notes_of("worked", "worked-figure"):
+        if note.kind == "worked-figure":
+            texts.append(figures.image(note, key) if images else figures.describe(note, key)[1])
+        elif question.kind != "written":
+            texts.append(note.body.render(key, answers=True))
+    for number, text in enumerate(texts):
+        yield free_cell(f"{question.name}-worked-{number}", "markdown", text, solution_of=question.name)
