@@ -1,0 +1,53 @@
+"""What an instructor decided about a student or the class, each time with its reason."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from sqlalchemy import Connection, insert, select
+
+from autograder.gradebook.database import stored_now
+from autograder.gradebook.tables import decision
+
+CLASS = ""  # the student of a decision that concerns everyone
+
+Kind = Literal[
+    "deadline",  # of the class, for the record: nbgrader's due date is the one that holds
+    "penalty",  # of the class: percent of the points per day started
+    "extension",  # an instant, in ISO 8601
+    "override",  # the final score
+    "excused",
+    "notebook",  # which of several files to grade
+    "feedback",  # when it was first handed out, in ISO 8601
+    "attempt",  # the number of the attempt that counts
+]
+
+
+@dataclass(frozen=True)
+class Decision:
+    student: str
+    kind: Kind
+    value: Any
+    reason: str
+    at: datetime
+
+
+def decide(db: Connection, assignment: str, student: str, kind: Kind, value: Any, reason: str = "") -> None:
+    """A value of None withdraws the earlier decision."""
+    row = {"assignment": assignment, "student": student, "kind": kind, "reason": reason, "at": stored_now()}
+    db.execute(insert(decision), row | {"value": json.dumps(value)})
+
+
+def every_decision(db: Connection, assignment: str) -> list[Decision]:
+    rows = db.execute(select(decision).where(decision.c.assignment == assignment).order_by(decision.c.id))
+    return [
+        Decision(row.student, row.kind, json.loads(row.value), row.reason, row.at.replace(tzinfo=UTC))
+        for row in rows
+    ]
+
+
+def in_force(db: Connection, assignment: str, kind: Kind) -> dict[str, Decision]:
+    """By student."""
+    latest = {made.student: made for made in every_decision(db, assignment) if made.kind == kind}
+    return {student: made for student, made in latest.items() if made.value is not None}

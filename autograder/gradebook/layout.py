@@ -1,0 +1,86 @@
+"""An assignment's notebooks and cells, as nbgrader registers them."""
+
+import json
+from dataclasses import dataclass
+from uuid import uuid4
+
+from sqlalchemy import Connection, Table, func, insert, select, update
+
+from autograder.authoring.assignment import Assignment
+from autograder.course import Course
+from autograder.gradebook import tables as t
+from autograder.release.ipynb import KERNEL
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A cell that takes a mark, a comment or both."""
+
+    id: str
+    notebook: str
+    name: str
+    max_score: float | None  # None for a cell that takes only a comment
+    takes_comment: bool
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    id: str
+    notebooks: dict[str, str]  # name: id
+    slots: list[Slot]
+
+    @property
+    def max_score(self) -> float:
+        return sum(slot.max_score or 0 for slot in self.slots)
+
+
+def read_layout(db: Connection, assignment: str) -> Layout | None:
+    if (id := db.scalar(select(t.assignment.c.id).where(t.assignment.c.name == assignment))) is None:
+        return None
+    notebooks = select(t.notebook.c.name, t.notebook.c.id).where(t.notebook.c.assignment_id == id)
+    points = func.coalesce(t.grade_cell.c.max_score, t.task_cell.c.max_score)
+    cells = (
+        select(
+            t.base_cell.c.id, t.notebook.c.name, t.base_cell.c.name, points, t.base_cell.c.type != "GradeCell"
+        )
+        .join(t.notebook, t.notebook.c.id == t.base_cell.c.notebook_id)
+        .outerjoin(t.grade_cell, t.grade_cell.c.id == t.base_cell.c.id)
+        .outerjoin(t.task_cell, t.task_cell.c.id == t.base_cell.c.id)
+        .where(t.notebook.c.assignment_id == id)
+    )
+    slots = [Slot(*row) for row in db.execute(cells)]
+    return Layout(assignment, id, dict(sorted(map(tuple, db.execute(notebooks)))), slots)
+
+
+def assignment_id(db: Connection, course: Course, name: str) -> str:
+    """Adds the assignment if the gradebook lacks it."""
+    _row(db, t.course, {"id": course.course_id})
+    return _row(db, t.assignment, {"name": name}, course_id=course.course_id)
+
+
+def register(db: Connection, course: Course, assignment: Assignment) -> None:
+    """Give each question its cells and points. A question that no longer counts stays, worth 0."""
+    where = {"name": assignment.name, "assignment_id": assignment_id(db, course, assignment.name)}
+    notebook = _row(db, t.notebook, where, kernelspec=json.dumps(KERNEL))
+    cells = select(t.base_cell.c.id).where(t.base_cell.c.notebook_id == notebook)
+    db.execute(update(t.grade_cell).where(t.grade_cell.c.id.in_(cells)).values(max_score=0))
+    for _, question in assignment.questions:
+        kind = "markdown" if question.kind == "written" else "code"
+        answer = _row(
+            db, t.base_cell, {"name": question.name, "notebook_id": notebook, "type": "SolutionCell"}
+        )
+        _row(db, t.solution_cell, {"id": answer})
+        marked = _row(
+            db, t.base_cell, {"name": question.grade_id, "notebook_id": notebook, "type": "GradeCell"}
+        )
+        _row(db, t.grade_cell, {"id": marked}, max_score=0, cell_type=kind)
+        db.execute(update(t.grade_cell).where(t.grade_cell.c.id == marked).values(max_score=question.points))
+
+
+def _row(db: Connection, table: Table, identity: dict[str, str], **defaults: object) -> str:
+    if (id := db.scalar(select(table.c.id).filter_by(**identity))) is not None:
+        return str(id)
+    id = identity.get("id", uuid4().hex)
+    db.execute(insert(table), {"id": id} | identity | defaults)
+    return id

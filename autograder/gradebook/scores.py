@@ -1,0 +1,94 @@
+"""Read what the gradebook holds on each submission."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, select
+
+from autograder.gradebook import tables as t
+from autograder.gradebook.database import from_stored
+from autograder.gradebook.layout import Layout
+from autograder.grading.result import Result
+
+
+@dataclass(frozen=True)
+class Grade:
+    id: str
+    auto: float | None
+    manual: float | None
+    extra: float | None
+    needs_marking: bool
+
+
+@dataclass
+class Rows:
+    """nbgrader's rows for one student's submission. Grades and comments are by cell id."""
+
+    id: str
+    timestamp: datetime | None = None
+    extension: timedelta | None = None
+    notebooks: dict[str, str] = field(default_factory=dict)  # the notebook's id: the submitted notebook's
+    grades: dict[str, Grade] = field(default_factory=dict)
+    comments: dict[str, str | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class State:
+    """What a student's stored result was made from."""
+
+    work: str
+    checks: str
+    failed: bool
+    attention: list[str]
+
+
+def read_rows(db: Connection, layout: Layout, students: Collection[str] | None = None) -> dict[str, Rows]:
+    # Each query names both columns of nbgrader's unique indexes, or its time would grow with the class.
+    chosen = [t.submission.c.assignment_id == layout.id]
+    chosen += [] if students is None else [t.submission.c.student_id.in_(students)]
+    by_student = {
+        row.student_id: Rows(row.id, from_stored(row.timestamp), row.extension)
+        for row in db.execute(select(t.submission).where(*chosen))
+    }
+    by_id = {rows.id: rows for rows in by_student.values()}
+    notebooks = select(t.submitted_notebook).where(
+        t.submitted_notebook.c.notebook_id.in_(layout.notebooks.values()),
+        t.submitted_notebook.c.assignment_id.in_(select(t.submission.c.id).where(*chosen)),
+    )
+    owners = {}
+    for row in db.execute(notebooks):
+        owners[row.id] = by_id[row.assignment_id]
+        owners[row.id].notebooks[row.notebook_id] = row.id
+    cells, ids = [slot.id for slot in layout.slots], notebooks.with_only_columns(t.submitted_notebook.c.id)
+    for id, notebook, cell, *scores in db.execute(
+        select(t.grade).where(t.grade.c.cell_id.in_(cells), t.grade.c.notebook_id.in_(ids))
+    ):
+        owners[notebook].grades[cell] = Grade(id, *scores)
+    for row in db.execute(
+        select(t.comment).where(t.comment.c.cell_id.in_(cells), t.comment.c.notebook_id.in_(ids))
+    ):
+        owners[row.notebook_id].comments[row.cell_id] = row.manual_comment
+    return by_student
+
+
+def read_states(db: Connection, assignment: str) -> dict[str, State]:
+    columns = t.result.c["student", "work", "checks", "failed", "attention"]
+    rows = db.execute(
+        select(*columns).where(t.result.c.assignment == assignment).order_by(t.result.c.student)
+    )
+    return {
+        student: State(work, checks, failed, json.loads(notes))
+        for student, work, checks, failed, notes in rows
+    }
+
+
+def read_results(
+    db: Connection, assignment: str, students: Collection[str] | None = None
+) -> Iterator[Result]:
+    query = select(t.result.c.body).where(t.result.c.assignment == assignment)
+    return map(
+        Result.from_json,
+        db.scalars(query if students is None else query.where(t.result.c.student.in_(students))),
+    )

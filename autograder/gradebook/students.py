@@ -1,0 +1,52 @@
+"""The roster, as the gradebook holds it."""
+
+import json
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from autograder.errors import Problem
+from autograder.gradebook.tables import enrolment, student
+from autograder.student import Student
+
+
+def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, Student]:
+    """By id, in order."""
+    ours = (enrolment.c.language, enrolment.c.enrolled, enrolment.c["keys"])
+    rows = db.execute(select(student, *ours).outerjoin(enrolment, enrolment.c.id == student.c.id))
+    everyone = (
+        Student(
+            id,
+            first or "",
+            last or "",
+            email or "",
+            language,
+            enrolled is not False,
+            json.loads(keys or "{}"),
+        )
+        for id, first, last, email, language, enrolled, keys in sorted(rows)
+    )
+    return {person.id: person for person in everyone if person.enrolled or with_leavers}
+
+
+def find_student(db: Connection, id: str) -> Student:
+    everyone = read_students(db, with_leavers=True)
+    if id not in everyone:
+        close = get_close_matches(id, everyone, 1)
+        advice = f"Did you mean {close[0]}?" if close else "Add them with `riskgrader roster FILE`."
+        raise Problem(f"The gradebook has no student {id!r}. {advice}")
+    return everyone[id]
+
+
+def save_students(db: Connection, students: Iterable[Student]) -> None:
+    known = set(db.scalars(select(student.c.id)))
+    for person in students:
+        names = {"first_name": person.first_name, "last_name": person.last_name, "email": person.email}
+        if person.id in known:
+            db.execute(update(student).where(student.c.id == person.id), names)
+            db.execute(delete(enrolment).where(enrolment.c.id == person.id))
+        else:
+            db.execute(insert(student), {"id": person.id, **names})
+        ours = {"language": person.language, "enrolled": person.enrolled, "keys": json.dumps(person.keys)}
+        db.execute(insert(enrolment), {"id": person.id, **ours})

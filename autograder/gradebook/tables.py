@@ -1,0 +1,128 @@
+"""The tables. nbgrader's are described again here, in part, because importing nbgrader takes two seconds."""
+
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    DateTime,
+    Enum,
+    Float,
+    Index,
+    Integer,
+    Interval,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+FORMAT = 1
+OURS = MetaData()
+_THEIRS = MetaData()
+_CELL_TYPE = Enum("code", "markdown", name="grade_cell_type")
+
+
+def _theirs(name: str, texts: str, **typed: Any) -> Table:
+    columns = [Column(text, String) for text in texts.split()] + [Column(*column) for column in typed.items()]
+    return Table(name, _THEIRS, Column("id", String, primary_key=True), *columns)
+
+
+course = _theirs("course", "")
+student = _theirs("student", "first_name last_name email")
+assignment = _theirs("assignment", "name course_id", duedate=DateTime)
+notebook = _theirs("notebook", "name assignment_id kernelspec")
+base_cell = _theirs("base_cell", "name notebook_id type")
+grade_cell = _theirs("grade_cells", "", max_score=Float, cell_type=_CELL_TYPE)
+task_cell = _theirs("task_cells", "", max_score=Float, cell_type=_CELL_TYPE)
+solution_cell = _theirs("solution_cells", "")
+submission = _theirs(
+    "submitted_assignment", "assignment_id student_id", timestamp=DateTime, extension=Interval
+)
+submitted_notebook = _theirs("submitted_notebook", "assignment_id notebook_id", flagged=Boolean)
+grade = _theirs(
+    "grade",
+    "notebook_id cell_id",
+    auto_score=Float,
+    manual_score=Float,
+    extra_credit=Float,
+    needs_manual_grade=Boolean,
+)
+comment = _theirs("comment", "notebook_id cell_id auto_comment manual_comment")
+
+version = Table("riskgrader_format", OURS, Column("version", Integer, primary_key=True, autoincrement=False))
+
+enrolment = Table(
+    "riskgrader_student",
+    OURS,
+    Column("id", String(128), primary_key=True),
+    Column("language", String(8)),
+    Column("enrolled", Boolean, nullable=False),
+    Column("keys", Text, nullable=False),  # JSON
+)
+
+result = Table(
+    "riskgrader_result",
+    OURS,
+    Column("assignment", String(128), primary_key=True),
+    Column("student", String(128), primary_key=True),
+    Column("work", String(64), nullable=False),  # digest of the submission
+    Column("checks", String(64), nullable=False),  # digest of what it was graded by
+    Column("failed", Boolean, nullable=False),
+    Column("attention", Text, nullable=False),  # JSON
+    Column("manual", Text, nullable=False),  # JSON: which answer each manual mark was given to
+    Column("body", Text, nullable=False),  # JSON
+)
+
+# Never updated: the latest row of a kind holds. The student is "" for the whole class.
+decision = Table(
+    "riskgrader_decision",
+    OURS,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String(128), nullable=False, index=True),
+    Column("student", String(128), nullable=False),
+    Column("kind", String(32), nullable=False),
+    Column("value", Text, nullable=False),  # JSON; null withdraws the decision
+    Column("reason", Text, nullable=False),
+    Column("at", DateTime, nullable=False),
+)
+
+history = Table(
+    "riskgrader_history",
+    OURS,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String(128), nullable=False),
+    Column("student", String(128), nullable=False),
+    Column("question", String(260), nullable=False),
+    Column("manual", Boolean, nullable=False),
+    Column("before", Float),
+    Column("after", Float),
+    Column("reason", Text, nullable=False),
+    Column("at", DateTime, nullable=False),
+    Index("riskgrader_history_of", "assignment", "student"),
+)
+
+# A trigger, because the formgrader and instructors' scripts write manual marks without going through us.
+_LOG_MANUAL_MARK = """
+    INSERT INTO riskgrader_history (assignment, student, question, manual, "before", "after", reason, "at")
+    SELECT a.name, s.student_id, c.name, true,
+           coalesce(old.manual_score, old.auto_score) + coalesce(old.extra_credit, 0),
+           coalesce(new.manual_score, new.auto_score) + coalesce(new.extra_credit, 0), '', {now}
+    FROM submitted_notebook n, submitted_assignment s, assignment a, base_cell c
+    WHERE n.id = new.notebook_id AND s.id = n.assignment_id AND a.id = s.assignment_id AND c.id = new.cell_id;
+"""
+_WHEN = """
+    CREATE TRIGGER riskgrader_manual_mark AFTER UPDATE ON grade FOR EACH ROW
+    WHEN (old.manual_score {differs} new.manual_score OR old.extra_credit {differs} new.extra_credit)
+"""
+TRIGGERS = {
+    "sqlite": [
+        _WHEN.format(differs="IS NOT") + f"BEGIN {_LOG_MANUAL_MARK.format(now='CURRENT_TIMESTAMP')} END"
+    ],
+    "postgresql": [
+        "CREATE FUNCTION riskgrader_manual_mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        + _LOG_MANUAL_MARK.format(now="now() AT TIME ZONE 'UTC'")
+        + " RETURN new; END $$",
+        _WHEN.format(differs="IS DISTINCT FROM") + "EXECUTE FUNCTION riskgrader_manual_mark()",
+    ],
+}

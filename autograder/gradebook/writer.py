@@ -1,0 +1,154 @@
+"""The one writer of automatic marks, for `riskgrader grade` and stock `nbgrader autograde` alike."""
+
+import hashlib
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
+
+from autograder.gradebook import tables as t
+from autograder.gradebook.database import stored_now, to_stored
+from autograder.gradebook.history import explaining_manual_changes
+from autograder.gradebook.layout import Layout, Slot
+from autograder.gradebook.scores import Grade, Rows, read_rows
+from autograder.grading.result import Result, Verdict
+
+Batch = defaultdict[Table, list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    result: Result
+    work: str  # digest of the submission
+    checks: str  # digest of what graded it
+    timestamp: datetime | None
+
+
+@dataclass(frozen=True)
+class Change:
+    student: str
+    question: str
+    before: float | None
+    after: float | None
+
+
+def save(db: Connection, layout: Layout, entries: list[Entry]) -> list[Change]:
+    """Store the results, keep manual marks, and give the marks that changed."""
+    students = [entry.result.student for entry in entries]
+    rows = read_rows(db, layout, students)
+    mine = (t.result.c.assignment == layout.name, t.result.c.student.in_(students))
+    stored = {
+        row.student: row
+        for row in db.execute(select(*t.result.c["student", "work", "checks", "manual"]).where(*mine))
+    }
+    new: Batch = defaultdict(
+        list, {table: [] for table in (t.submission, t.submitted_notebook, t.grade, t.comment)}
+    )
+    changed: Batch = defaultdict(list)
+    changes = []
+    for entry in entries:
+        result, old = entry.result, stored.get(entry.result.student)
+        memory = json.loads(old.manual) if old else {"on": {}, "aside": {}}
+        if result.status == "graded" or result.student in rows:
+            its_changes = _write_rows(layout, entry, rows.get(result.student), memory, new, changed)
+            changes += its_changes
+            new[t.history] += _history(layout, entry, old, its_changes)
+        new[t.result].append(
+            {
+                "assignment": layout.name,
+                "student": result.student,
+                "work": entry.work,
+                "checks": entry.checks,
+                "failed": result.failed,
+                "attention": json.dumps(result.attention),
+                "manual": json.dumps(memory),
+                "body": result.to_json(),
+            }
+        )
+    db.execute(delete(t.result).where(*mine))
+    for table, values in new.items():
+        if values:
+            db.execute(insert(table), values)
+    with explaining_manual_changes(db, "regraded: the answer or its points changed"):
+        for table, values in changed.items():
+            db.execute(update(table).where(table.c.id == bindparam("row")), values)
+    return changes
+
+
+def _write_rows(
+    layout: Layout, entry: Entry, rows: Rows | None, memory: dict[str, Any], new: Batch, changed: Batch
+) -> list[Change]:
+    result, timestamp = entry.result, to_stored(entry.timestamp)
+    if rows is None:
+        rows = Rows(uuid4().hex)
+        new[t.submission].append(
+            {"id": rows.id, "assignment_id": layout.id, "student_id": result.student, "timestamp": timestamp}
+        )
+    elif rows.timestamp != entry.timestamp:
+        changed[t.submission].append({"row": rows.id, "timestamp": timestamp})
+    for notebook in set(layout.notebooks.values()) - set(rows.notebooks):
+        rows.notebooks[notebook] = id = uuid4().hex
+        new[t.submitted_notebook].append(
+            {"id": id, "assignment_id": rows.id, "notebook_id": notebook, "flagged": False}
+        )
+    verdicts = {verdict.grade_cell: (name, verdict) for name, verdict in result.questions.items()}
+    changes = []
+    for slot in layout.slots:
+        place = {"notebook_id": rows.notebooks[layout.notebooks[slot.notebook]], "cell_id": slot.id}
+        if slot.takes_comment and slot.id not in rows.comments:
+            new[t.comment].append({"id": uuid4().hex, **place})
+        if slot.max_score is None:
+            continue
+        name, verdict = verdicts.get((slot.notebook, slot.name), (slot.name.removesuffix("-check"), None))
+        old = rows.grades.get(slot.id)
+        if result.status == "graded":
+            auto, manual = verdict.score if verdict else 0.0, _manual_mark(slot, verdict, old, memory)
+        else:
+            auto, manual = None, old.manual if old else None
+        # A plain assignment can leave a scored cell for a person to confirm, as nbgrader does.
+        waiting = manual is None and (auto is None or bool(verdict and verdict.outcome == "needs-marking"))
+        scores = {"auto_score": auto, "manual_score": manual, "needs_manual_grade": waiting}
+        if old is None:
+            new[t.grade].append({"id": uuid4().hex, **place, **scores})
+        elif (old.auto, old.manual, old.needs_marking) != (auto, manual, waiting):
+            changed[t.grade].append({"row": old.id, **scores})
+            before, after = old.auto if old.manual is None else old.manual, auto if manual is None else manual
+            changes += [Change(result.student, name, before, after)] if before != after else []
+    return changes
+
+
+def _manual_mark(
+    slot: Slot, verdict: Verdict | None, old: Grade | None, memory: dict[str, Any]
+) -> float | None:
+    """A manual mark belongs to one answer. It follows that answer's points, and waits aside while the
+    student has replaced the answer or the question is dropped."""
+    manual = old.manual if old else None
+    answer = verdict and hashlib.sha256(f"{slot.id}{''.join(verdict.work.split())}".encode()).hexdigest()[:16]
+    now = [answer, verdict.max_score] if verdict else [f"dropped {slot.id}", 0]
+    then = memory["on"].get(slot.id, now)
+    memory["on"][slot.id] = now
+    if then == now:
+        return manual
+    if manual is not None and then[1]:
+        memory["aside"][then[0]] = manual / then[1]
+    share = memory["aside"].pop(now[0], None)
+    return None if share is None else round(float(share * now[1]), 6)
+
+
+def _history(layout: Layout, entry: Entry, old: Any, changes: list[Change]) -> list[dict[str, Any]]:
+    result = entry.result
+    if old is None:
+        total = sum(verdict.score or 0 for verdict in result.questions.values())
+        reason, changes = "first graded", [Change(result.student, "(automatic part)", None, total)]
+    else:
+        causes = {
+            "new work was handed in": old.work != entry.work,
+            "the checks changed": old.checks != entry.checks,
+        }
+        reason = "regraded: " + (" and ".join(cause for cause in causes if causes[cause]) or "on request")
+    common = {"assignment": layout.name, "manual": False, "reason": reason, "at": stored_now()}
+    return [common | vars(change) for change in changes]

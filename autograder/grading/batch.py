@@ -1,0 +1,194 @@
+"""Grade a class. Results are saved as they come, so a run that is killed is finished by the next."""
+
+import shutil
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Protocol
+
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.gradebook.database import transaction
+from autograder.gradebook.decisions import in_force
+from autograder.gradebook.layout import read_layout
+from autograder.gradebook.scores import State, read_states
+from autograder.gradebook.students import read_students
+from autograder.gradebook.writer import Change, Entry, save
+from autograder.grading.marker import Graded, Marker, Task, TemplatedMarker
+from autograder.grading.result import Result
+from autograder.grading.submission import TIMESTAMP, Submission, Unreadable
+from autograder.sandbox.protocol import Job, Reply, SandboxError
+
+SAVE_EVERY_SECONDS = 1
+SAVE_AT_MOST = 200
+
+
+class Runner(Protocol):
+    @property
+    def workers(self) -> int: ...
+
+    def submit(self, job: Job) -> Future[list[Reply]]: ...
+
+
+@dataclass
+class Summary:
+    graded: list[str] = field(default_factory=list)
+    unchanged: int = 0
+    changes: list[Change] = field(default_factory=list)  # to marks given before
+    attention: dict[str, list[str]] = field(default_factory=dict)  # by student, for the whole class
+
+
+def marker_for(course: Course, assignment: str) -> Marker:
+    return TemplatedMarker(course, assignment)
+
+
+def grade_class(
+    course: Course,
+    assignment: str,
+    open_runner: Callable[[Iterable[str]], AbstractContextManager[Runner]],
+    *,
+    only: list[str] | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Summary:
+    """`open_runner(modules to preload)` is called only if there is something to run."""
+    with course.working_on(assignment):
+        batch = Batch(course, assignment, dry_run)
+        submitters = [id for id in course.students_in("submitted", assignment) if only is None or id in only]
+        due = batch.due(submitters, force)
+        if due:
+            with open_runner(batch.marker.preload) as runner:
+                progress(0, len(due))
+                for done, (entry, files) in enumerate(batch.run(due, runner), 1):
+                    batch.keep(entry, files)
+                    progress(done, len(due))
+            batch.flush()
+        return batch.summarise(submitters)
+
+
+class Batch:
+    def __init__(self, course: Course, assignment: str, dry_run: bool = False):
+        self.course, self.assignment, self.dry_run = course, assignment, dry_run
+        self.marker = marker_for(course, assignment)
+        self.summary = Summary()
+        self.unsaved: list[Entry] = []
+        self.saved_at = time.monotonic()
+        self.chosen: dict[str, str] = {}
+
+    def due(self, submitters: list[str], force: bool) -> list[str]:
+        """Those whose work or checks have changed, or whom a failure of ours left without a mark."""
+        with transaction(self.course, write=True) as db:
+            self.marker.register(db, submitters)
+            roster, states = read_students(db, with_leavers=True), read_states(db, self.assignment)
+            self.chosen = {id: made.value for id, made in in_force(db, self.assignment, "notebook").items()}
+            if self.dry_run:
+                db.rollback()
+        for stranger in sorted(set(submitters) - set(roster)):
+            self.summary.attention[stranger] = [
+                f"not graded: {self.course.folder('submitted', stranger, self.assignment)} belongs to nobody on "
+                "the roster. Rename the folder to the student's id."
+            ]
+        known = [id for id in submitters if id in roster]
+        due = [id for id in known if force or not self._is_current(id, states.get(id))]
+        self.summary.unchanged = len(known) - len(due)
+        return due
+
+    def run(self, students: list[str], runner: Runner) -> Iterator[tuple[Entry, dict[str, str | bytes]]]:
+        """In the order they finish, with few in hand at once, so that memory does not grow with the class."""
+        waiting = iter(students)
+        running: list[tuple[Submission, str, Task, list[Future[list[Reply]]]]] = []
+        while True:
+            for student in islice(waiting, 3 * runner.workers - len(running)):
+                submission = self._submission(student)
+                digest, task = submission.digest, self._start(submission)
+                running.append((submission, digest, task, [runner.submit(job) for job in task.jobs]))
+            if not running:
+                return
+            unfinished = [[future for future in futures if not future.done()] for *_, futures in running]
+            if all(unfinished):
+                wait([futures[0] for futures in unfinished], SAVE_EVERY_SECONDS, FIRST_COMPLETED)
+                self._flush_if_due()
+            for item in [item for item in running if all(future.done() for future in item[3])]:
+                running.remove(item)
+                submission, digest, task, futures = item
+                try:
+                    result, files = task.finish([future.result() for future in futures])
+                except Exception as error:
+                    result, files = _without_marks(submission.student, error), {}
+                if files and (timestamp := submission.timestamp):
+                    files[TIMESTAMP] = timestamp.strftime("%Y-%m-%d %H:%M:%S.%f UTC")
+                yield Entry(result, digest, self.marker.digest, submission.timestamp), files
+
+    def keep(self, entry: Entry, files: dict[str, str | bytes]) -> None:
+        """Files first: a result in the gradebook always has its notebook."""
+        if not self.dry_run:
+            folder = self.course.folder("autograded", entry.result.student, self.assignment)
+            if not files:
+                shutil.rmtree(folder, ignore_errors=True)
+            elif TIMESTAMP not in files:
+                (folder / TIMESTAMP).unlink(missing_ok=True)
+            for name, content in files.items():
+                write_whole(folder / name, content)
+        self.unsaved.append(entry)
+        self._flush_if_due()
+
+    def flush(self) -> None:
+        if self.unsaved:
+            with transaction(self.course, write=True) as db:
+                if self.dry_run:
+                    self.marker.register(db, [entry.result.student for entry in self.unsaved])
+                layout = read_layout(db, self.assignment)
+                assert layout, "the marker registered it"
+                self.summary.changes += save(db, layout, self.unsaved)
+                if self.dry_run:
+                    db.rollback()
+            self.summary.graded += [entry.result.student for entry in self.unsaved]
+        self.unsaved, self.saved_at = [], time.monotonic()
+
+    def summarise(self, submitters: list[str]) -> Summary:
+        with transaction(self.course) as db:
+            states, fed_back = read_states(db, self.assignment), in_force(db, self.assignment, "feedback")
+        self.summary.attention |= {
+            id: states[id].attention for id in submitters if id in states and states[id].attention
+        }
+        for id in {change.student for change in self.summary.changes} & set(fed_back):
+            note = "flag: the mark changed after feedback was handed out. Run `riskgrader feedback` again"
+            self.summary.attention[id] = [*self.summary.attention.get(id, ()), note]
+        return self.summary
+
+    def _flush_if_due(self) -> None:
+        if len(self.unsaved) >= SAVE_AT_MOST or time.monotonic() - self.saved_at >= SAVE_EVERY_SECONDS:
+            self.flush()
+
+    def _submission(self, student: str) -> Submission:
+        folder = self.course.folder("submitted", student, self.assignment)
+        return Submission.at(folder, student, self.course.settings.limits)
+
+    def _is_current(self, student: str, state: State | None) -> bool:
+        if state is None or state.failed or state.checks != self.marker.digest:
+            return False
+        # An unreadable submission has no autograded folder, and a raised limit may have made it readable.
+        kept = self.course.folder("autograded", student, self.assignment).is_dir()
+        return kept and state.work == self._submission(student).digest
+
+    def _start(self, submission: Submission) -> Task:
+        try:
+            return self.marker.start(submission, self.chosen.get(submission.student))
+        except Exception as error:
+            graded: Graded = _without_marks(submission.student, error), {}
+            return Task([], lambda replies: graded)
+
+
+def _without_marks(student: str, error: Exception) -> Result:
+    if isinstance(error, Unreadable):
+        return Result(student, "unreadable", str(error))
+    known = isinstance(error, Problem | SandboxError)
+    return Result(
+        student, "grader-error", str(error) if known else "".join(traceback.format_exception(error))
+    )

@@ -1,0 +1,121 @@
+"""What a student's code says, read without running it."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+LONGEST_PARSED = 200_000  # characters: a syntax tree takes hundreds of times the memory of its text
+TIMING_MAGIC = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
+OTHER_MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-z]|![^=]).*", re.MULTILINE)
+ASSIGNMENT = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)|([\w, \t()]{1,200})=(?!=))", re.MULTILINE)
+CONVERSIONS = {"np", "numpy", "float", "int", "round", "list", "tuple"}
+
+
+@dataclass(frozen=True)
+class Statement:
+    lines: range  # counted from 0
+    binds: frozenset[str]
+    alters: frozenset[str]  # bound, or changed through an index or a method
+    reads: frozenset[str]
+    tree: ast.stmt
+
+
+@lru_cache(maxsize=256)
+def statements(source: str) -> tuple[Statement, ...] | None:
+    """The top-level statements, or None if the cell does not parse."""
+    if len(source) > LONGEST_PARSED:
+        return None
+    for text in (source, OTHER_MAGIC.sub(r"\1pass", TIMING_MAGIC.sub(r"\1", source))):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return tuple(map(_statement, ast.parse(text).body))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+    return None
+
+
+def bound_names(source: str) -> set[str]:
+    """The variables and functions that a cell defines or, if it does not parse, tries to."""
+    if (parsed := statements(source)) is not None:
+        return {name for statement in parsed for name in statement.binds}
+    return {
+        name for match in ASSIGNMENT.finditer(source) for name in re.findall(r"\w+", match[1] or match[2])
+    }
+
+
+def literals(source: str, names: Collection[str]) -> dict[str, Any]:
+    """Those of `names` that the cell sets to a literal or to `np.array(literal)`, with their values."""
+    found = {}
+    for statement in statements(source) or ():
+        match statement.tree:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(attr="array"), [value]) | value) if (
+                name in names
+            ):
+                try:
+                    found[name] = ast.literal_eval(value)
+                except (ValueError, TypeError, RecursionError):
+                    continue
+    return found
+
+
+class Flow:
+    """Which variables each variable was computed from, as cells run top to bottom."""
+
+    def __init__(self) -> None:
+        self._reads: dict[str, frozenset[str]] = {}
+
+    def run(self, source: str) -> None:
+        for statement in statements(source) or ():
+            for name in statement.alters - CONVERSIONS:
+                rebound = name in statement.binds and name not in statement.reads
+                before = frozenset() if rebound else self._reads.get(name, frozenset())
+                self._reads[name] = (
+                    before | statement.reads | (statement.binds - {name} if statement.reads else set())
+                )
+
+    def origins(self, name: str) -> set[str]:
+        """Empty for a value that was typed in."""
+        found: set[str] = set()
+        pending = [name]
+        while pending:
+            fresh = self._reads.get(pending.pop(), frozenset()) - found - CONVERSIONS
+            found |= fresh
+            pending += fresh
+        return found
+
+    def is_typed(self, name: str, data: Collection[str]) -> bool:
+        return name in self._reads and self.origins(name).isdisjoint(data)
+
+
+def _statement(tree: ast.stmt) -> Statement:
+    outer = list(_outside_functions([tree]))
+    binds = {node.id for node in outer if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    binds |= {node.name for node in outer if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    binds |= {node.asname or node.name for node in outer if isinstance(node, ast.alias)}
+    reads = {
+        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
+    }
+    altered = set()
+    for node in outer:
+        match node:
+            case ast.Subscript(ast.Name(name), ctx=ast.Store()):
+                altered.add(name)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+                altered.add(name)
+            case ast.AugAssign(ast.Name(name)):
+                reads.add(name)
+    first = min([tree.lineno, *(decorator.lineno for decorator in getattr(tree, "decorator_list", ()))])
+    lines = range(first - 1, tree.end_lineno or first)
+    return Statement(lines, frozenset(binds), frozenset(binds | altered), frozenset(reads), tree)
+
+
+def _outside_functions(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda | ast.comprehension):
+            pending += ast.iter_child_nodes(node)

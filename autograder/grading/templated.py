@@ -1,0 +1,130 @@
+"""Grade one notebook of a templated assignment: restore it, plan its job, then judge the replies."""
+
+import traceback
+from dataclasses import replace
+from itertools import count
+
+from autograder.authoring.assignment import Assignment, Part
+from autograder.authoring.exercise import Question
+from autograder.grading.job import Calls, Observed, Plan
+from autograder.grading.judge import Judge
+from autograder.grading.restore import Piece, restore
+from autograder.grading.result import Result, Verdict
+from autograder.grading.saved import SavedCell
+from autograder.language import phrase
+from autograder.release.ipynb import Node, free_cell, nbgrader_cell, notebook
+from autograder.release.record import Variant
+from autograder.sandbox.protocol import Reply, SandboxError
+
+
+class Script:
+    """One student's notebook, between its restoration and its marks."""
+
+    def __init__(self, assignment: Assignment, variant: Variant, saved: list[SavedCell], file: str):
+        self.assignment, self.variant = assignment, variant
+        self.restored = restore(saved, variant, file)
+        self.keys = variant.keys(assignment)
+        self.asked = {cell.question for cell in variant.cells}
+        self.plan = Plan(self.restored.pieces, variant, self._calls())
+
+    def result(self, replies: list[Reply]) -> Result:
+        self._require_given_code_ran(replies)
+        observed = self.plan.observe(replies)
+        language = self.variant.language
+        judges: dict[str, Judge] = {}
+        verdicts = {}
+        for part, question in self.assignment.questions:
+            try:
+                if question.name not in self.asked:
+                    raise LookupError(
+                        f"{question.name} is not in this student's notebook. Drop it, or override it."
+                    )
+                if part.name not in judges:
+                    judges[part.name] = Judge(self.keys[part.name], part.templates[language], language)
+                verdict = self._verdict(judges[part.name], question, observed)
+            except Exception:
+                verdict = self._failure(part, question, observed.get(question.name))
+            verdicts[question.name] = replace(verdict, grade_cell=(self.assignment.name, question.grade_id))
+        return Result(
+            self.variant.student,
+            language=language,
+            questions=verdicts,
+            repairs=self.restored.repairs,
+            flags=self.restored.flags,
+        )
+
+    def autograded(self, replies: list[Reply], result: Result) -> Node:
+        """The restored notebook with its outputs. It holds no expected value, so it may reach the student."""
+        outputs = {id(piece): replies[step].outputs for step, piece in self.plan.ran.items()}
+        counter = count(1)
+        cells = []
+        for position, piece in enumerate(self.restored.pieces):
+            cell = self._cell(position, piece, result)
+            if id(piece) in outputs:
+                cell |= {"outputs": outputs[id(piece)], "execution_count": next(counter)}
+            if piece.own and piece.kind == "markdown" and piece.saved and piece.saved.attachments:
+                cell["attachments"] = piece.saved.attachments
+            cells.append(cell)
+        return notebook(cells, self.assignment.name)
+
+    def _calls(self) -> dict[str, Calls]:
+        calls: dict[str, Calls] = {}
+        for part, question in self.assignment.questions:
+            if question.name in self.asked and question.kind != "written":
+                try:
+                    calls[question.name] = (
+                        self.keys[part.name].calls(question) if question.kind == "function" else None
+                    )
+                except Exception:
+                    calls[question.name] = None  # judging meets the same error, and reports it
+        return calls
+
+    def _require_given_code_ran(self, replies: list[Reply]) -> None:
+        """A released cell that fails before any code of the student's has run is our failure."""
+        for step, piece in self.plan.ran.items():
+            if piece.own:
+                return
+            if failure := replies[step].failure:
+                raise SandboxError(
+                    f"a released cell failed ({failure.kind} {failure.name}: {failure.message})"
+                )
+
+    def _verdict(self, judge: Judge, question: Question, observed: dict[str, Observed]) -> Verdict:
+        if question.kind != "written":
+            return judge.computed(question, observed[question.name])
+        piece = next(p for p in self.restored.pieces if p.question == question.name and p.index is not None)
+        return judge.written(question, piece.source, piece.number)
+
+    def _failure(self, part: Part, question: Question, seen: Observed | None) -> Verdict:
+        template = part.templates.get(self.variant.language)
+        return Verdict(
+            "grader-error",
+            None,
+            float(question.points),
+            phrase(self.variant.language, "marking.grader-error"),
+            title=template.questions[question.name].title if template else question.name,
+            work=seen.work if seen else "",
+            cell=seen.cell if seen else None,
+            traceback=traceback.format_exc(),
+        )
+
+    def _cell(self, position: int, piece: Piece, result: Result) -> Node:
+        if piece.index is None:
+            return free_cell(f"student-{position}", piece.kind, piece.source)
+        released = self.variant.cells[piece.index]
+        verdict = result.questions.get(released.question)
+        if released.role == "checker":
+            return nbgrader_cell(released, source=f"# {released.source.partition(chr(10))[0].lstrip('# ')}")
+        cell = nbgrader_cell(released, verdict.max_score if verdict else None, piece.source.strip("\n"))
+        if released.role == "check" and verdict:
+            cell["outputs"] = _check_outputs(verdict)
+        return cell
+
+
+def _check_outputs(verdict: Verdict) -> list[Node]:
+    """nbgrader reads a test cell's result as its score, and would give full marks for no output."""
+    said = {"output_type": "stream", "name": "stdout", "text": f"{verdict.outcome}: {verdict.message}\n"}
+    if not verdict.score:
+        return [said, {"output_type": "error", "ename": verdict.outcome, "evalue": "", "traceback": []}]
+    score = {"text/plain": repr(float(verdict.score))}
+    return [said, {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": score}]

@@ -1,0 +1,160 @@
+"""Work out each student's mark. Feedback, exports and reports all read it here, so they always agree."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Literal
+
+from autograder.course import Course
+from autograder.gradebook.database import transaction
+from autograder.gradebook.decisions import Decision, in_force
+from autograder.gradebook.layout import Layout, Slot, read_layout
+from autograder.gradebook.scores import Grade, Rows, read_results, read_rows, read_states
+from autograder.gradebook.students import find_student, read_students
+from autograder.grading.result import Outcome, Result, Verdict
+from autograder.grading.submission import Submission
+from autograder.language import phrase
+from autograder.marks.deadlines import Deadlines
+from autograder.student import Student
+
+Status = Literal[
+    "graded", "needs-marking", "not-submitted", "not-graded", "unreadable", "grader-error", "excused"
+]
+
+
+@dataclass(frozen=True)
+class Mark:
+    student: Student
+    status: Status
+    max_score: float
+    score: float | None = None  # only when graded; after any penalty
+    auto_score: float | None = None
+    questions: dict[str, Verdict] = field(default_factory=dict)  # with manual marks and comments
+    submitted: datetime | None = None
+    deadline: datetime | None = None
+    days_late: int = 0
+    penalty: float = 0
+    decision: Decision | None = None  # the override or the excuse, with its reason
+    result: Result | None = None  # as graded; None when there is none, or the work has changed since
+
+
+def read_marks(course: Course, assignment: str, only: Collection[str] | None = None) -> list[Mark]:
+    """For each student on the roster, or for those named."""
+    course.source(assignment)
+    with transaction(course) as db:
+        students = list(read_students(db).values()) if only is None else [find_student(db, id) for id in only]
+        layout = read_layout(db, assignment)
+        rows = read_rows(db, layout, only) if layout else {}
+        states = read_states(db, assignment)
+        results = {result.student: result for result in read_results(db, assignment, only)}
+        deadlines = Deadlines.read(db, assignment)
+        overrides, excuses = in_force(db, assignment, "override"), in_force(db, assignment, "excused")
+    max_score = layout.max_score if layout and layout.slots else _unreleased_points(course, assignment)
+    marks = []
+    for student in students:
+        id = student.id
+        mark = Mark(student, "not-submitted", max_score, deadline=deadlines.of(id))
+        folder = course.folder("submitted", id, assignment)
+        work = Submission.at(folder, id, course.settings.limits) if folder.is_dir() else None
+        if work and (states[id].work != work.digest if id in states else id not in rows):
+            mark = replace(mark, status="not-graded", submitted=work.timestamp)
+        elif id in results and results[id].status != "graded":
+            mark = replace(
+                mark,
+                status=results[id].status,
+                result=results[id],
+                submitted=work.timestamp if work else None,
+            )
+        elif layout and id in rows:
+            mark = _scored(course, mark, layout, rows[id], results.get(id), deadlines)
+        if id in excuses:
+            mark = replace(mark, status="excused", score=None, penalty=0, decision=excuses[id])
+        elif id in overrides:
+            mark = replace(
+                mark, status="graded", score=overrides[id].value, penalty=0, decision=overrides[id]
+            )
+        marks.append(mark)
+    return marks
+
+
+def _scored(
+    course: Course, mark: Mark, layout: Layout, rows: Rows, result: Result | None, deadlines: Deadlines
+) -> Mark:
+    slots = [slot for slot in layout.slots if slot.id in rows.grades]
+    grades = {(slot.notebook, slot.name): rows.grades[slot.id] for slot in slots}
+    comments = {
+        (slot.notebook, slot.name): rows.comments.get(slot.id) for slot in layout.slots if slot.takes_comment
+    }
+    verdicts = result.questions if result else _stock_verdicts(slots)
+    language = result.language if result else course.settings.language
+    questions = {}
+    for name, verdict in verdicts.items():
+        comment = comments.get(verdict.grade_cell) or comments.get((verdict.grade_cell[0], name)) or ""
+        questions[name] = replace(
+            _as_marked(verdict, grades.get(verdict.grade_cell), language), comment=comment
+        )
+    outcomes = {verdict.outcome for verdict in questions.values()}
+    status: Status = (
+        "grader-error"
+        if "grader-error" in outcomes
+        else "needs-marking"
+        if "needs-marking" in outcomes
+        else "graded"
+    )
+    max_score = sum(verdict.max_score for verdict in questions.values())
+    total = sum(verdict.score or 0 for verdict in questions.values())
+    automatic = [grade.auto for grade in grades.values() if grade.auto is not None]
+    days_late = deadlines.days_late(mark.student.id, rows.timestamp)
+    penalty = max(0, min(total, days_late * deadlines.percent_per_day / 100 * max_score))
+    return replace(
+        mark,
+        status=status,
+        max_score=max_score,
+        score=round(total - penalty, 6) if status == "graded" else None,
+        auto_score=round(sum(automatic), 6) if automatic and not (result and result.failed) else None,
+        questions=questions,
+        submitted=rows.timestamp,
+        days_late=days_late,
+        penalty=round(penalty, 6),
+        result=result,
+    )
+
+
+def _stock_verdicts(slots: list[Slot]) -> dict[str, Verdict]:
+    """For a plain assignment that stock nbgrader graded: only its rows say how each cell went."""
+    return {
+        f"{slot.notebook}/{slot.name}": Verdict(
+            "needs-marking", None, slot.max_score or 0, grade_cell=(slot.notebook, slot.name)
+        )
+        for slot in slots
+    }
+
+
+def _as_marked(verdict: Verdict, grade: Grade | None, language: str) -> Verdict:
+    """nbgrader's row has the last word, since people and scripts change marks there."""
+    if grade is None or (grade.manual is None and (grade.auto is None or grade.needs_marking)):
+        waiting = verdict.outcome in ("needs-marking", "grader-error")
+        return replace(verdict, score=None, outcome=verdict.outcome if waiting else "needs-marking")
+    score = (grade.auto or 0 if grade.manual is None else grade.manual) + (grade.extra or 0)
+    if score == verdict.score and verdict.outcome != "needs-marking":
+        return verdict
+    outcome: Outcome = "correct" if score >= verdict.max_score else "partial" if score > 0 else "wrong"
+    by_hand = grade.manual is not None or grade.extra
+    message = phrase(language, "marking.marked") if by_hand else ""
+    return replace(
+        verdict,
+        outcome=outcome,
+        score=score,
+        message=message,
+        mistake=None,
+        mistake_title="",
+        follow_through=False,
+    )
+
+
+def _unreleased_points(course: Course, assignment: str) -> float:
+    from autograder.authoring.assignment import load_assignment
+
+    if not course.is_templated(assignment):
+        return 0.0
+    return float(sum(question.points for _, question in load_assignment(course.source(assignment)).questions))
