@@ -1,0 +1,105 @@
+"""The application, its tour, and what every command shares."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+if TYPE_CHECKING:
+    from autograder.course import Course
+
+TOUR = {
+    "1. Start a course": ["demo", "init", "roster", "doctor"],
+    "2. Write exercises": ["new", "preview", "verify"],
+    "3. Hand out": ["deadline", "release", "handout", "extend"],
+    "4. Grade": ["collect", "grade", "mark", "show", "status"],
+    "5. Return": ["feedback", "export", "report", "practice"],
+    "6. Put right": ["regrade", "override", "excuse", "history"],
+}
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="A folder of source/.")]
+StudentId = Annotated[str, typer.Argument(metavar="STUDENT", help="An id on the roster.")]
+Students = Annotated[
+    list[str] | None, typer.Option("--student", metavar="ID", help="Only this student. Repeatable.")
+]
+
+
+class Tour(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands, key=[name for names in TOUR.values() for name in names].index)
+
+
+app = typer.Typer(
+    cls=Tour,
+    help="Give each student a notebook with their own data, grade the class in seconds, and say why an answer is "
+    "wrong. Try `riskgrader demo DIR` first. All but `demo` and `init` run in a course folder.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    stage = next(stage for stage, names in TOUR.items() if function.__name__ in names)
+    return app.command(rich_help_panel=stage)(function)
+
+
+def current_course() -> "Course":
+    from autograder.course import Course
+
+    return Course.at(Path.cwd())
+
+
+def say(text: str = "") -> None:
+    """Students' text reaches the terminal through here, and must not steer it."""
+    print(CONTROL.sub("\ufffd", text))
+
+
+def warn(text: str) -> None:
+    print(CONTROL.sub("\ufffd", text), file=sys.stderr)
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    def shown(value: object) -> str:
+        return (
+            "-"
+            if value is None
+            else f"{value:g}"
+            if isinstance(value, float)
+            else " ".join(str(value).split())
+        )
+
+    lines = [list(header), *([shown(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in [lines[0], ["-" * width for width in widths], *lines[1:]]:
+        say("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives `report(done, total)`. Shown only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    # No refresh thread: release forks while the bar is up.
+    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task(label, total=None)
+
+        def report(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total, refresh=done % (total // 200 + 1) == 0)
+
+        yield report

@@ -1,0 +1,168 @@
+"""Commands that grade."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.app import (
+    AssignmentName,
+    Students,
+    command,
+    counted,
+    current_course,
+    progress_bar,
+    say,
+    say_table,
+)
+
+if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
+    from autograder.course import Course
+    from autograder.grading.batch import Runner, Summary
+
+LISTED = 25  # lines of each list at the end of a run
+
+Jobs = Annotated[int | None, typer.Option(min=1, help="Submissions run at once. One per core unless told.")]
+Unconfined = Annotated[bool, typer.Option("--unconfined", help="Run student code with all your rights.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+
+
+@command
+def grade(
+    assignment: AssignmentName,
+    jobs: Jobs = None,
+    force: Annotated[bool, typer.Option("--force", help="Grade everything again.")] = False,
+    student: Students = None,
+    notebook: Annotated[
+        str | None, typer.Option(metavar="FILE", help="With --student: which of their notebooks counts.")
+    ] = None,
+    unconfined: Unconfined = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Grade what is new or changed in submitted/, then list what needs a person."""
+    course = current_course()
+    if notebook and len(student or ()) != 1:
+        raise typer.BadParameter("--notebook goes with one --student")
+    for id in student or ():
+        _require_submission(course, assignment, id, notebook)
+    summary = run(
+        course, assignment, jobs, unconfined, scheduler, only=student, force=force or bool(notebook)
+    )
+    say(
+        f"Graded {counted(len(summary.graded), 'submission')} of {assignment}; {summary.unchanged} unchanged."
+    )
+    _say_changes(summary, "Marks that changed", LISTED)
+    say_attention(summary, assignment)
+
+
+@command
+def regrade(
+    assignment: AssignmentName,
+    apply: Annotated[bool, typer.Option("--apply", help="Save the new marks.")] = False,
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """After you fix a check, change points or drop a question: see who would gain and lose, then apply."""
+    summary = run(current_course(), assignment, jobs, unconfined, scheduler, force=True, dry_run=not apply)
+    if not summary.changes:
+        say(f"No score changes in {counted(len(summary.graded), 'submission')}.")
+    _say_changes(summary, "Marks that changed" if apply else "Marks that would change", None)
+    if apply:
+        say_attention(summary, assignment)
+    else:
+        say(f"Nothing was saved. To save, run `riskgrader regrade {assignment} --apply`.")
+
+
+def run(
+    course: "Course",
+    assignment: str,
+    jobs: int | None,
+    unconfined: bool,
+    scheduler: str | None,
+    *,
+    only: list[str] | None = None,
+    force: bool = False,
+    dry_run: bool = False,
+) -> "Summary":
+    from autograder.errors import Problem
+    from autograder.grading.batch import grade_class
+    from autograder.sandbox import Pool, why_unconfinable
+    from autograder.system import cores
+
+    if not (unconfined or scheduler) and (reason := why_unconfinable()):
+        raise Problem(
+            f"Student code cannot be confined here. {reason} To grade all the same, add --unconfined."
+        )
+
+    def open_runner(preload: Iterable[str]) -> "AbstractContextManager[Runner]":
+        if scheduler:
+            from autograder.sandbox.cluster import ClusterPool
+
+            return ClusterPool(scheduler, confined=not unconfined, preload=preload)
+        return Pool(jobs or cores(), confined=not unconfined, preload=preload, hidden=course.private_paths)
+
+    with progress_bar(f"Grading {assignment}") as progress:
+        return grade_class(
+            course, assignment, open_runner, only=only, force=force, dry_run=dry_run, progress=progress
+        )
+
+
+def say_attention(summary: "Summary", assignment: str) -> None:
+    notes = [(student, note) for student, notes in summary.attention.items() for note in notes]
+    notes.sort(key=lambda item: (item[1].startswith("repair"), item[1].startswith("flag")))
+    if notes:
+        say("\nFor a person to look at:")
+    for student, note in notes[:LISTED]:
+        head, *rest = note.strip().split("\n")
+        say(f"  {student}: {head}{f' ... {rest[-1]}' if rest else ''}")
+    if len(notes) > LISTED:
+        say(f"  and {len(notes) - LISTED} more: `riskgrader status {assignment}` lists them all.")
+    if notes:
+        say(f"`riskgrader show {assignment} STUDENT` explains one mark.")
+
+
+def _say_changes(summary: "Summary", title: str, at_most: int | None) -> None:
+    def shown(score: float | None) -> str:
+        return "no mark" if score is None else f"{score:g}"
+
+    gains: dict[str, float] = {}
+    details: dict[str, list[str]] = {}
+    for change in sorted(summary.changes, key=lambda change: (change.student, change.question)):
+        gains[change.student] = gains.get(change.student, 0.0) + (change.after or 0) - (change.before or 0)
+        details.setdefault(change.student, []).append(
+            f"{change.question} {shown(change.before)} → {shown(change.after)}"
+        )
+    if gains:
+        say(
+            f"\n{title}: {sum(gain > 0 for gain in gains.values())} gain, "
+            f"{sum(gain < 0 for gain in gains.values())} lose."
+        )
+        rows = [(student, f"{round(gains[student], 6):+g}", ", ".join(details[student])) for student in gains]
+        say_table(("Student", "Points", "Questions"), rows[:at_most])
+        if at_most and len(rows) > at_most:
+            say(f"and {len(rows) - at_most} more: see `riskgrader history`.")
+
+
+def _require_submission(course: "Course", assignment: str, student: str, notebook: str | None) -> None:
+    from autograder.errors import Problem
+    from autograder.gradebook.database import transaction
+    from autograder.gradebook.decisions import decide
+    from autograder.gradebook.students import find_student
+    from autograder.grading.submission import Submission
+
+    course.source(assignment)
+    folder = course.folder("submitted", student, assignment)
+    if student not in course.students_in("submitted", assignment):
+        with transaction(course) as db:
+            find_student(db, student)
+        raise Problem(f"{folder} does not exist. Run `riskgrader collect {assignment}` first.")
+    if notebook:
+        if notebook not in (found := Submission.at(folder, student, course.settings.limits).notebooks):
+            raise Problem(f"{folder} has no notebook {notebook!r}. Choose from: {', '.join(found)}.")
+        with transaction(course, write=True) as db:
+            decide(db, assignment, student, "notebook", notebook)

@@ -1,0 +1,1 @@
+"""Files that travel to and from learning platforms: rosters, archives and mark sheets."""

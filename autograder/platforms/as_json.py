@@ -1,0 +1,31 @@
+"""Marks as JSON, for scripts."""
+
+import json
+from typing import Any
+
+from autograder.grading.result import Verdict
+from autograder.marks.reading import Mark
+
+
+def as_json(marks: list[Mark]) -> str:
+    return json.dumps([_student(mark) for mark in marks], indent=1) + "\n"
+
+
+def _student(mark: Mark) -> dict[str, Any]:
+    return {
+        "student": mark.student.id,
+        "status": mark.status,
+        "score": mark.score,
+        "auto_score": mark.auto_score,
+        "max_score": mark.max_score,
+        "submitted": mark.submitted.isoformat() if mark.submitted else None,
+        "days_late": mark.days_late,
+        "penalty": mark.penalty,
+        "questions": {name: _question(verdict) for name, verdict in mark.questions.items()},
+    }
+
+
+def _question(verdict: Verdict) -> dict[str, Any]:
+    always = {name: getattr(verdict, name) for name in ("outcome", "score", "max_score", "message")}
+    sometimes = {name: getattr(verdict, name) for name in ("mistake", "follow_through", "comment")}
+    return always | {name: value for name, value in sometimes.items() if value}

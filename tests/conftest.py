@@ -1,0 +1,38 @@
+import shutil
+
+import pytest
+
+from autograder.new_course import create_course
+from tests.classroom import QUIZ, Classroom
+
+STUDENTS = ("s1", "s2", "s3", "s4")
+
+
+@pytest.fixture(scope="session")
+def new_classroom(tmp_path_factory):
+    """Makes courses with the bundled assignments, the `quiz` of tests/quiz, a fixed secret and no student."""
+
+    def make():
+        root = tmp_path_factory.mktemp("course")
+        create_course(root, "en")
+        (root / ".secret").write_text("fixed, so that tests see the same data on every run")
+        (root / "riskgrader.toml").write_text('timezone = "Europe/Paris"\n')
+        shutil.copytree(QUIZ, root / "source" / "quiz")
+        return Classroom(root)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def _released(new_classroom):
+    room = new_classroom()
+    room.enrol(*STUDENTS[:3])
+    room.enrol(STUDENTS[3], language="fr")
+    room.run("release", "quiz")
+    return room
+
+
+@pytest.fixture
+def room(_released, tmp_path):
+    """A course of its own, with `quiz` (11 automatic points, 4 written) released to s1-s3 and, in French, s4."""
+    return Classroom(shutil.copytree(_released.root, tmp_path / "course"))
