@@ -27,7 +27,7 @@ class ClusterPool:
         except ImportError:
             raise Problem(
                 "Grading on a scheduler needs Dask. Install riskgrader with its `dask` extra, "
-                "here and on the workers."
+                "here and on the whole cluster."
             ) from None
         try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

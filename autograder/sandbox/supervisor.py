@@ -1,8 +1,10 @@
 """See one job through: keep its time, and when a step kills the child, replay without that step."""
 
 import contextlib
+import errno
 import os
 import pickle
+import shutil
 import signal
 import threading
 import time
@@ -39,7 +41,15 @@ class Supervisor:
                 self.attempt()
             else:
                 self.replies.append(self.failed(len(self.replies), _TIMEOUT))
+        self.blame_a_full_disk()
         return self.replies
+
+    def blame_a_full_disk(self) -> None:
+        """A write that failed within the limit is our failure, not the student's."""
+        messages = [reply.failure.message for reply in self.replies if reply.failure]
+        refused = any(f"[Errno {errno.ENOSPC}]" in message for message in messages)
+        if refused and shutil.disk_usage(self.lane.folder).free < scratch.room_for(self.job):
+            raise OSError(f"{self.lane.folder.parent} is short of space. Free some, or set TMPDIR.")
 
     def attempt(self) -> None:
         """Run the job from its start in a new child, until it ends or the child does."""
@@ -81,9 +91,12 @@ class Supervisor:
                 return _GARBAGE
             index = len(self.transcript.replies)
             if time.monotonic() >= next_tick:
+                # If the grader itself was held up, what it now measures may be the work of several steps.
+                seconds = min(meter.seconds_used(), 5 * TICK if index == timed_step else TICK)
                 if index != timed_step:
                     timed_step, seconds_left = index, self.allowance(index)
-                seconds_left -= self.charge(index, meter.seconds_used())
+                seconds_left -= seconds
+                self.charge(index, seconds)
                 if failure := _TIMEOUT if seconds_left < 0 else meter.excess():
                     return failure
                 next_tick = time.monotonic() + TICK
@@ -129,12 +142,11 @@ class Supervisor:
             return 2 * limits.cell_seconds + 1  # it has finished in time before
         return min(limits.cell_seconds, max(self.time_left, limits.grace_seconds))
 
-    def charge(self, index: int, seconds: float) -> float:
+    def charge(self, index: int, seconds: float) -> None:
         if index < len(self.replies):
             self.replay_left -= seconds
         else:
             self.time_left -= seconds
-        return seconds
 
     def locate(self, failure: Failure, child: Child) -> Failure:
         """Read the stack that a child writes as it crashes, or when it is asked to stop."""

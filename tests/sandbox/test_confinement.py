@@ -166,6 +166,13 @@ def writable_memory(pid):
     return b"".join(parts)
 
 
+def test_confinement_outlasts_the_renewal_of_its_rules(pool):
+    job = Job((Run("open('/proc/self/maps').close()"), Run("import os; os.listdir('..')")))
+    futures = [pool.submit(job) for _ in range(pool.workers * 101)]
+    outcomes = {tuple(reply.failure and reply.failure.name for reply in f.result()) for f in futures}
+    assert outcomes == {(None, "PermissionError")}
+
+
 def test_scikit_learn_is_preloaded_and_works():
     pytest.importorskip("sklearn")
     source = """import sys

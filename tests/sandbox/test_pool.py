@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -80,6 +81,15 @@ def test_a_server_that_cannot_start_is_our_failure(monkeypatch):
         for future in [pool.submit(DRAW) for _ in range(4)]:
             with pytest.raises(SandboxError, match="absent_library"):
                 future.result()
+
+
+def test_a_full_disk_is_our_failure_only_if_it_is_full(run, monkeypatch):
+    write = "raise OSError(28, 'No space left on device')"
+    assert run(write, scratch_mb=1)[0].failure.name == "OSError"
+    monkeypatch.setattr("autograder.sandbox.pool._TRIES", 1)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+    with pytest.raises(SandboxError, match="short of space"):
+        run(write)
 
 
 def test_without_fork_the_replies_are_the_same(pool, temporary, monkeypatch):
