@@ -98,11 +98,16 @@ class Course:
         return secret
 
     @property
+    def exchange_root(self) -> Path:
+        return self.root / str(
+            self.nbgrader_config.Exchange.get("root", "/usr/local/share/nbgrader/exchange")
+        )
+
+    @property
     def private_paths(self) -> list[Path]:
         """What student code must never read, wherever it lies."""
-        exchange = self.nbgrader_config.Exchange.get("root", "/usr/local/share/nbgrader/exchange")
         steps = ("source", "solutions", "variants", "release", "submitted", "autograded")
-        return [self.root, Path(exchange), *(self.step(step).resolve() for step in steps)]
+        return [self.root, self.exchange_root, *(self.step(step).resolve() for step in steps)]
 
     def step(self, step: str) -> Path:
         """The folder of one step, such as `submitted`, under the name that nbgrader's config gives it."""
