@@ -1,0 +1,203 @@
+"""The instructor's side of nbgrader's exchange. The students' side is the distribution in exchange/.
+
+<course>/outbound/<assignment>/              for all: a notice, so that stock List and Submit work
+<course>/personal/<student>/<assignment>/    the notebook; only that student may enter <student>/
+<course>/inbound/, <course>/feedback/        as in stock nbgrader
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from autograder.bridge.accounts import reserve, uid_of
+from autograder.bridge.course_id import pin_course_id
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.gradebook.database import transaction
+from autograder.gradebook.decisions import decide, in_force
+from autograder.grading.submission import TIMESTAMP, Submission, Unreadable, parse_timestamp
+from autograder.language import LANGUAGES, phrase
+from autograder.marks.deadlines import Deadlines
+from autograder.release.ipynb import as_file, free_cell, notebook
+
+FORMAT = 1
+MARKER = ".personal"  # in outbound/<assignment>/; it holds FORMAT
+SECRET = "submission_secret.txt"
+CLOCK_SLACK = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Inbound:
+    student: str
+    folder: Path
+    timestamp: datetime
+
+
+def hand_out(course: Course, assignment: str, students: list[str], feedback: bool) -> list[str]:
+    """Put notebooks, or feedback pages, where only their student can fetch them. Gives notes to print."""
+    if not (course.is_templated(assignment) or feedback):
+        raise Problem(f"{assignment} is the same for all. Run `nbgrader release_assignment {assignment}`.")
+    accounts = {student: uid for student in students if (uid := uid_of(student)) is not None}
+    if students and not accounts:
+        raise Problem(
+            f"No student has an account on this machine, starting with {students[0]}, so nothing was handed out. "
+            "The exchange needs roster ids that are login names; see docs/nbgrader.md."
+        )
+    notes = [f"{id}: left out, as no account has this name" for id in students if id not in accounts]
+    home = _open(course)
+    return notes + list((_feedback if feedback else _notebooks)(course, assignment, accounts, home))
+
+
+def inbound(course: Course, assignment: str) -> tuple[list[Inbound], list[str]]:
+    """Every attempt, oldest first, and notes on those that were rejected or dated again."""
+    box = _home(course) / "inbound"
+    if not box.is_dir():
+        raise Problem(
+            f"{box} does not exist, so nothing came through the exchange. Name an archive or a folder to "
+            "collect from, or check Exchange.root and CourseDirectory.course_id in nbgrader_config.py."
+        )
+    attempts, notes = [], []
+    for folder in sorted(box.iterdir()):
+        student, found, rest = folder.name.partition(f"+{assignment}+")
+        if not found:
+            continue
+        try:
+            if cause := _rejection(course, folder, student):
+                notes.append(f"{folder.name}: rejected, as {cause}")
+                continue
+            written = _last_written(folder)
+        except OSError as error:
+            notes.append(f"{folder.name}: rejected, as it cannot be read ({error.strerror})")
+            continue
+        timestamp = parse_timestamp(rest.partition("+")[0]) or written
+        # The student names the folder and can still write in it, but cannot set the file system's clock.
+        if _checks_owner(course) and abs(written - timestamp) > CLOCK_SLACK:
+            notes.append(f"{folder.name}: dated {written:%Y-%m-%d %H:%M} UTC, when it was last changed")
+            timestamp = written
+        attempts.append(Inbound(student, folder, timestamp))
+    return sorted(attempts, key=lambda attempt: attempt.timestamp), notes
+
+
+def still_working(course: Course, assignment: str, students: list[str]) -> list[str]:
+    """Those whose deadline is open. They get no feedback yet."""
+    with transaction(course) as db:
+        return list(filter(Deadlines.read(db, assignment).is_open, students))
+
+
+def record_feedback(course: Course, assignment: str, students: list[str]) -> None:
+    with transaction(course, write=True) as db:
+        for student in sorted(set(students) - set(in_force(db, assignment, "feedback"))):
+            decide(db, assignment, student, "feedback", datetime.now(UTC).isoformat(), "through the exchange")
+
+
+def _notebooks(course: Course, assignment: str, accounts: dict[str, int], home: Path) -> Iterator[str]:
+    released = set(course.students_in("release", assignment))
+    if not released & set(accounts):
+        raise Problem(f"No notebook of {assignment} is ready. Run `riskgrader release {assignment}` first.")
+    for student, uid in accounts.items():
+        if student not in released:
+            yield f"{student}: left out, with no notebook yet. Run `riskgrader release {assignment}`"
+            continue
+        gate = _folder(course, home / "personal" / student, 0o700)
+        reserve(gate, uid, group=_shared(course))
+        content = course.notebook("release", student, assignment).read_bytes()
+        _publish(_folder(course, gate / assignment, 0o755) / f"{assignment}.ipynb", content)
+    outbound = _folder(course, home / "outbound" / assignment, 0o755)
+    notice = [free_cell(language, "markdown", phrase(language, "exchange.notice")) for language in LANGUAGES]
+    _publish(outbound / MARKER, str(FORMAT))
+    _publish(outbound / f"{assignment}.ipynb", as_file(notebook(notice, assignment)))
+
+
+def _feedback(course: Course, assignment: str, accounts: dict[str, int], home: Path) -> Iterator[str]:
+    waiting = set(still_working(course, assignment, list(accounts)))
+    attempts: dict[str, list[Inbound]] = {}
+    for attempt in inbound(course, assignment)[0]:
+        attempts.setdefault(attempt.student, []).append(attempt)
+    for student, uid in accounts.items():
+        page = course.folder("feedback", student, assignment) / f"{assignment}.html"
+        if student in waiting:
+            yield f"{student}: held back until their deadline"
+        elif not page.exists():
+            yield f"{student}: left out, with no page yet. Run `riskgrader feedback {assignment}`"
+        elif not (names := _feedback_names(course, assignment, student, attempts.get(student, []))):
+            yield f"{student}: left out, as their work did not come through the exchange"
+        else:
+            record_feedback(course, assignment, [student])
+            for name in names:
+                write_whole(home / "feedback" / name, page.read_bytes(), private=True)
+                reserve(home / "feedback" / name, uid, group=_shared(course))
+
+
+def _feedback_names(course: Course, assignment: str, student: str, attempts: list[Inbound]) -> list[str]:
+    """Stock Fetch looks for one page per notebook, named from the secret of the attempt that was graded."""
+    limits, submitted = course.settings.limits, course.folder("submitted", student, assignment)
+    graded = Submission.at(submitted, student, limits)
+    for folder in [submitted, *(sent.folder for sent in attempts if sent.timestamp == graded.timestamp)]:
+        work = Submission.at(folder, student, limits)
+        if 0 < work.files.get(SECRET, 0) < 1000:
+            try:
+                secret = work.read(SECRET)
+            except Unreadable:
+                continue
+            stems = [os.fsencode(Path(name).stem) for name in work.notebooks if "/" not in name]
+            return [f"{hashlib.md5(secret + stem).hexdigest()}.html" for stem in stems]
+    return []
+
+
+def _rejection(course: Course, folder: Path, student: str) -> str | None:
+    if folder.is_symlink() or not folder.is_dir():
+        return "it is a link or a file, not a folder"
+    if _checks_owner(course) and (owner := folder.lstat().st_uid) != uid_of(student):
+        return f"its owner (uid {owner}) is not {student}"
+    return None if os.path.lexists(folder / TIMESTAMP) else "Submit has not finished writing it"
+
+
+def _last_written(folder: Path) -> datetime:
+    inside = (Path(top, name) for top, folders, files in os.walk(folder) for name in folders + files)
+    return datetime.fromtimestamp(max(path.lstat().st_ctime for path in (folder, *inside)), UTC)
+
+
+def _open(course: Course) -> Path:
+    """Make the course's folders, with the modes that stock nbgrader gives them."""
+    home = _home(course)
+    if not home.parent.exists():
+        _folder(course, home.parent, 0o777)
+    for name, mode in {"": 0o755, "outbound": 0o755, "inbound": 0o2733, "feedback": 0o711}.items():
+        _folder(course, home / name, mode)
+    _folder(course, home / "personal", 0o711)
+    pin_course_id(course.root, course.course_id)
+    return home
+
+
+def _folder(course: Course, path: Path, mode: int) -> Path:
+    if not os.path.lexists(path):
+        path.mkdir(mode, parents=True)
+        path.chmod(mode | (0o2070 if _shared(course) else 0))
+    # Anyone may write at the top of the exchange, so a student could have made the course's folder first.
+    elif path.is_symlink() or not (_shared(course) or path.stat().st_uid == os.getuid()):
+        raise Problem(
+            f"{path} is a link or belongs to someone else. Choose another CourseDirectory.course_id."
+        )
+    return path
+
+
+def _publish(path: Path, content: str | bytes) -> None:
+    write_whole(path, content)
+    path.chmod(0o644)
+
+
+def _home(course: Course) -> Path:
+    return course.exchange_root / course.course_id
+
+
+def _shared(course: Course) -> bool:
+    return bool(course.nbgrader_config.CourseDirectory.get("groupshared"))
+
+
+def _checks_owner(course: Course) -> bool:
+    return bool(course.nbgrader_config.ExchangeCollect.get("check_owner", True))
