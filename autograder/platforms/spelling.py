@@ -1,0 +1,20 @@
+"""Compare names, headers and ids as people and platforms variously write them."""
+
+import re
+import unicodedata
+
+
+def words(text: str) -> list[str]:
+    """In lower case, without accents or apostrophes."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    kept = "".join(letter for letter in letters if not unicodedata.combining(letter) and letter not in "'’")
+    return re.findall(r"[^\W_]+", kept)
+
+
+def squashed(text: str) -> str:
+    return "".join(words(text))
+
+
+def loose_id(id: str) -> str:
+    """Spreadsheets drop the leading zeros of a number, and platforms ignore letter case."""
+    return id.lstrip("0") or "0" if id.isdigit() else unicodedata.normalize("NFC", id).casefold()
