@@ -5,10 +5,11 @@ from functools import cache, lru_cache
 from typing import Any
 
 import nh3
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from autograder.reports.formulas import to_mathml
 
 MATHML = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom", "menclose"),
@@ -19,21 +20,34 @@ MATHML_ATTRIBUTES = {
     *("display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness"),
     *("width", "minsize", "maxsize", "lspace", "rspace", "columnalign", "movablelimits"),
 }
-INLINE_IMAGE = re.compile(r"data:image/(png|jpeg);base64,")
-LONGEST_FORMULA = 2000  # characters
+INLINE_IMAGE = re.compile(r"(data:image/(?:png|jpeg);base64,)([A-Za-z0-9+/=]*)")
+LONGEST_PARSED = 50_000  # characters, images apart
 
 
-@lru_cache(maxsize=4096)
 def to_html(markdown: str, *, trusted: bool = False) -> Markup:
     """HTML in the text stays text, unless an author wrote it (`trusted`). Either way it is sanitised."""
-    html = nh3.clean(
+    images: dict[str, str] = {}
+
+    def set_aside(image: re.Match[str]) -> str:
+        images[stand_in := f"{image[1]}{len(images)}"] = image[0]
+        return stand_in
+
+    # Images would slow the parser down and fill the cache.
+    text = INLINE_IMAGE.sub(set_aside, markdown)
+    if len(text) > LONGEST_PARSED:
+        return Markup("<pre>{}</pre>").format(text)
+    return Markup(INLINE_IMAGE.sub(lambda image: images.get(image[0], image[0]), _render(text, trusted)))
+
+
+@lru_cache(maxsize=2048)
+def _render(markdown: str, trusted: bool) -> str:
+    return nh3.clean(
         _parser(trusted).render(markdown),
         tags=nh3.ALLOWED_TAGS | MATHML,
         attributes=nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(MATHML, MATHML_ATTRIBUTES),
         url_schemes={"http", "https", "mailto", "data"},
         attribute_filter=_only_inline_images,
     )
-    return Markup(html)
 
 
 @cache
@@ -43,18 +57,7 @@ def _parser(html: bool) -> MarkdownIt:
 
 
 def _formula(latex: str, options: dict[str, Any]) -> str:
-    return _mathml(latex, "block" if options["display_mode"] else "inline")
-
-
-@lru_cache(maxsize=4096)
-def _mathml(latex: str, display: str) -> str:
-    try:
-        # The converter copies `\text{...}` as it is, so a student's tags would come through.
-        if len(latex) <= LONGEST_FORMULA and not re.search(r"\\(?:text|mbox|hbox)\w*\s*\{[^}]*<", latex):
-            return convert(latex, display=display)
-    except Exception:
-        pass  # malformed LaTeX is shown as it was typed
-    return f"<code>{escape(latex)}</code>"
+    return to_mathml(latex, "block" if options["display_mode"] else "inline")
 
 
 def _only_inline_images(tag: str, attribute: str, value: str) -> str | None:

@@ -1,0 +1,177 @@
+"""One student's feedback page: what it says of their mark, and what they should revise first."""
+
+import base64
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.grading.result import Verdict
+from autograder.language import phrase
+from autograder.language.dates import in_words
+from autograder.language.numbers import in_prose
+from autograder.marks.reading import Mark
+from autograder.release.cells import points_in_words
+from autograder.release.record import read_record
+from autograder.reports.materials import Material, read_materials
+from autograder.reports.pages import render_page, shortened
+
+TO_REVISE = 3
+LONGEST_OUTPUT, LONGEST_VALUE = 1500, 400  # characters
+# The grader's own account is for the instructor, and in English.
+CAUSES = {
+    "several": "several notebooks",
+    "large": "over the limit|holds over",
+    "empty": "is empty|only nothing",
+    "damaged": "truncated|not a version 4",
+    "format": "not a notebook|no notebook",
+    "other": "is a notebook of|holds no question",
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    position: int
+    verdict: Verdict
+    material: Material
+    language: str
+
+    @property
+    def number(self) -> str:
+        """As in their notebook, which a dropped question does not renumber."""
+        return self.material.number or str(self.position)
+
+    @property
+    def title(self) -> str:
+        return self.verdict.title or f"`{self.name}`"
+
+    @property
+    def outcome(self) -> str:
+        return "follow-through" if self.verdict.follow_through else self.verdict.outcome
+
+    @property
+    def lost(self) -> float:
+        return 0 if self.verdict.score is None else self.verdict.max_score - self.verdict.score
+
+    @property
+    def explanation(self) -> str:
+        """Without the words that only repeat the outcome."""
+        message = self.verdict.message.removeprefix(phrase(self.language, "marking.correct"))
+        return message.strip()
+
+    @property
+    def code(self) -> str:
+        return self.verdict.work.replace(f"# {phrase(self.language, 'notebook.code-here')}", "", 1).strip(
+            "\n"
+        )
+
+    @property
+    def printed(self) -> str:
+        return shortened(self.material.printed.rstrip(), LONGEST_OUTPUT)
+
+    @property
+    def value(self) -> str:
+        value = self.verdict.value
+        if value is None or "{'type'" in repr(value):
+            return ""
+        return shortened(in_prose(value, self.language, ".6g").replace("-", "−"), LONGEST_VALUE)
+
+
+def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, solutions: bool) -> str:
+    student = mark.student
+    variant = read_record(course, student.id, assignment)
+    language = (
+        mark.result.language
+        if mark.result and mark.questions
+        else (variant.language if variant else student.language or course.settings.language)
+    )
+    materials = read_materials(course, variant, solutions) if variant and mark.questions else {}
+    answers = [
+        Answer(name, position, verdict, materials.get(name, Material()), language)
+        for position, (name, verdict) in enumerate(mark.questions.items(), 1)
+    ]
+
+    def say(name: str, **values: object) -> str:
+        return phrase(language, f"feedback.{name}", **values)
+
+    def date(moment: datetime) -> str:
+        return in_words(moment.astimezone(course.settings.timezone), language)
+
+    practice = practice_path(course, student.id, assignment)
+    return render_page(
+        "feedback.html",
+        language=language,
+        stamp=stamp,
+        title=variant.cells[0].source.partition("\n")[0].removeprefix("# ") if variant else assignment,
+        mark=mark,
+        state="needs-marking" if mark.status == "grader-error" and answers else mark.status,
+        notes=list(_notes(mark, language, date(mark.deadline) if mark.deadline else "")),
+        answers=answers,
+        revise=to_revise(answers),
+        practice_name=practice.name,
+        practice=base64.b64encode(practice.read_bytes()).decode() if answers and practice.exists() else "",
+        say=say,
+        date=date,
+        number=lambda value: in_prose(round(value, 2), language),
+        points=partial(_points, language=language),
+    )
+
+
+def practice_path(course: Course, student: str, assignment: str) -> Path:
+    return course.folder("practice", student, assignment) / f"{assignment}-practice.ipynb"
+
+
+def to_revise(answers: list[Answer]) -> list[list[Answer]]:
+    """Named mistakes, each with all its questions; then other losses; then blanks, and errors that echo them."""
+    topics: dict[str, list[Answer]] = {}
+    for answer in answers:
+        if answer.lost > 0:
+            topics.setdefault(answer.verdict.mistake_title or answer.name, []).append(answer)
+
+    def urgency(topic: list[Answer]) -> tuple[int, float]:
+        verdict = topic[0].verdict
+        if not verdict.mistake and (verdict.outcome == "missing" or "`NameError" in verdict.message):
+            return 2, topic[0].position
+        return 0 if verdict.mistake else 1, -sum(answer.lost for answer in topic)
+
+    return sorted(topics.values(), key=urgency)[:TO_REVISE]
+
+
+def _notes(mark: Mark, language: str, deadline: str) -> Iterator[str]:
+    """How the mark came about. A decision's reason is the instructor's own, and is never shown."""
+    say, points = partial(phrase, language), partial(_points, language=language)
+    if mark.decision:
+        yield say("feedback.excused" if mark.status == "excused" else "feedback.override")
+        return
+    if mark.status == "unreadable":
+        problem = mark.result.problem if mark.result else ""
+        causes = [cause for cause, signs in CAUSES.items() if re.search(signs, problem)]
+        yield from (say(f"feedback.cause-{cause}") for cause in causes[:1])
+        yield say("feedback.unreadable")
+        return
+    if not mark.questions:
+        yield say("feedback.grader-error")
+        return
+    marked = [verdict for verdict in mark.questions.values() if verdict.score is not None]
+    total, most = sum(v.score or 0 for v in marked), sum(v.max_score for v in marked)
+    if mark.score is None:
+        if marked:
+            yield say("feedback.so-far", score=in_prose(round(total, 2), language), marked=points(most))
+        yield say("feedback.waiting", points=points(mark.max_score - most))
+    elif total >= most > 0 and not any(verdict.follow_through for verdict in marked):
+        yield say("feedback.all-right")
+    if mark.days_late:
+        days = say("feedback.day" if mark.days_late == 1 else "feedback.days", count=mark.days_late)
+        yield say("feedback.late", days=days, date=deadline)
+    if mark.penalty and mark.score is None:
+        yield say("feedback.penalty-to-come")
+    elif mark.penalty:
+        yield say("feedback.penalty", total=points(total), penalty=points(mark.penalty))
+
+
+def _points(points: float, language: str) -> str:
+    return points_in_words(round(points, 2), language)

@@ -1,0 +1,99 @@
+"""What a feedback page takes from a student's files: statements, outputs, pasted images and the solution."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.release.ipynb import Node
+from autograder.release.record import Variant
+
+NUMBERED = re.compile(r"### Question (\d+)\.")
+SECTION = re.compile(r"^## +(.+)", re.MULTILINE)
+ATTACHMENT = re.compile(r"attachment:([^)\n\"']{1,300})")
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+OBJECT_ECHO = re.compile(r"\[?<[\w.]+[ :].*>\]?|Text\(.*\)", re.DOTALL)  # what a plotting call returns
+IMAGE_TYPES = ("image/png", "image/jpeg")
+
+
+@dataclass
+class Material:
+    """For one question."""
+
+    number: str = ""
+    section: str = ""
+    statement: str = ""
+    printed: str = ""
+    figures: list[str] = field(default_factory=list)  # data URIs, like the attachments
+    attachments: dict[str, str] = field(default_factory=dict)
+    solution: list[Node] = field(default_factory=list)
+
+    def with_images(self, answer: str) -> str:
+        """Each image once, so that a page grows no faster than the notebook."""
+        unused = dict(self.attachments)
+        return ATTACHMENT.sub(lambda link: unused.pop(unquote(link[1]), link[0]), answer)
+
+
+def read_materials(course: Course, variant: Variant, solutions: bool) -> dict[str, Material]:
+    materials: defaultdict[str, Material] = defaultdict(Material)
+    section = ""
+    for cell in variant.cells:
+        if cell.role == "text":
+            section = (SECTION.findall(cell.source) or [section])[-1]
+        elif cell.role == "statement":
+            heading, _, statement = cell.source.partition("\n")
+            number = NUMBERED.match(heading)
+            materials[cell.question] = Material(number[1] if number else "", section, statement.strip())
+    name, student = variant.assignment, variant.student
+    if (autograded := course.notebook("autograded", student, name)).exists():
+        _add_outputs(materials, variant, _cells(autograded, f"grade {name} --force"))
+    if solutions:
+        for node in _cells(course.notebook("solutions", student, name), f"release {name}"):
+            if question := node["metadata"].get("solution_of"):
+                materials[question].solution.append(node)
+    return materials
+
+
+def _add_outputs(materials: dict[str, Material], variant: Variant, nodes: list[Node]) -> None:
+    """Only of the student's own cells, each given to the question that it follows."""
+    released = {cell.id: cell for cell in variant.cells}
+    question = ""
+    for node in nodes:
+        cell = released.get(node.get("id", ""))
+        question = cell.question if cell else question
+        if not question or (cell and cell.role not in ("answer", "written")):
+            continue
+        material = materials[question]
+        for name, bundle in node.get("attachments", {}).items():
+            material.attachments[name] = _image(bundle)
+        for output in node.get("outputs", ()):
+            bundle = output.get("data", {})
+            if image := _image(bundle):
+                material.figures.append(image)
+            elif output.get("name") == "stdout":
+                material.printed += COLOUR_CODE.sub("", "".join(output["text"]))
+            elif (text := _text(bundle, "text/plain")) and not OBJECT_ECHO.fullmatch(text):
+                material.printed += f"{text}\n"
+
+
+def _image(bundle: Node) -> str:
+    for kind in IMAGE_TYPES:
+        if re.fullmatch(r"[A-Za-z0-9+/=]+", content := "".join(_text(bundle, kind).split())):
+            return f"data:{kind};base64,{content}"
+    return ""
+
+
+def _text(bundle: Node, kind: str) -> str:
+    content = bundle.get(kind, "")
+    return "".join(map(str, content)) if isinstance(content, list) else str(content)
+
+
+def _cells(path: Path, remedy: str) -> list[Node]:
+    try:
+        return [node | {"source": _text(node, "source")} for node in json.loads(path.read_bytes())["cells"]]
+    except (OSError, ValueError, LookupError) as error:
+        raise Problem(f"{path} is missing or damaged. Run `riskgrader {remedy}`.") from error
