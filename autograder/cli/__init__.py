@@ -2,7 +2,7 @@
 
 import sys
 
-from autograder.cli import authoring, export, grading, mark, marks, practice, release, reports, roster, start  # noqa: F401
+from autograder.cli import authoring, collect, export, grading, mark, marks, practice, release, reports, roster, start  # noqa: F401
 from autograder.cli.app import app, warn
 from autograder.errors import Problem
 

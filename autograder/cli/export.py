@@ -5,19 +5,58 @@ from typing import Annotated, Literal
 
 import typer
 
-from autograder.cli.app import AssignmentName, command, current_course
+from autograder.cli.app import AssignmentName, command, current_course, warn
 
 
 @command
 def export(
     assignment: AssignmentName,
-    to: Annotated[Literal["json"], typer.Option(help="The format.")],
+    to: Annotated[Literal["csv", "json", "moodle", "canvas"], typer.Option(help="The format.")] = "csv",
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Standard output unless told.")] = None,
+    scale: Annotated[
+        float | None,
+        typer.Option(help="Mark out of this, such as 20. Else the platform's maximum, or the points."),
+    ] = None,
+    missing: Annotated[
+        Literal["empty", "zero"], typer.Option(help="For those who handed in nothing by their deadline.")
+    ] = "empty",
+    worksheet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Moodle's grading worksheet, or Canvas's gradebook.")
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")
+    ] = None,
 ) -> None:
     """Write the marks. Unmarked, missing or failed work has no score, and is never 0."""
     from autograder.files import write_whole
     from autograder.marks.reading import read_marks
+    from autograder.platforms import as_canvas, as_moodle
     from autograder.platforms.as_json import as_json
+    from autograder.platforms.attempts import held_attempts
+    from autograder.platforms.exported import Exported, rescaled, without_mark, zero_absentees
+    from autograder.platforms.question_table import question_table
 
-    text = as_json(read_marks(current_course(), assignment))
-    write_whole(output, text) if output else print(text, end="")
+    if scale is not None and not 0 < scale < 1e6:
+        raise typer.BadParameter("--scale is a number above 0, such as 20")
+    if (worksheet and to in ("csv", "json")) or (column and to != "canvas"):
+        raise typer.BadParameter("--worksheet goes with --to moodle or canvas, and --column with canvas")
+    if worksheet and output and output.resolve() == worksheet.resolve():
+        raise typer.BadParameter("--output would overwrite the worksheet")
+    course = current_course()
+    marks = read_marks(course, assignment)
+    marks, notes = zero_absentees(course, assignment, marks) if missing == "zero" else (marks, [])
+    if to == "moodle" and worksheet:
+        exported = as_moodle.as_worksheet(course, assignment, marks, scale, worksheet)
+    elif to == "moodle":
+        exported = as_moodle.as_gradebook_import(assignment, marks, scale)
+    elif to == "canvas" and worksheet:
+        exported = as_canvas.as_canvas_gradebook(course, assignment, marks, scale, worksheet, column)
+    elif to == "canvas":
+        exported = as_canvas.as_canvas_from_roster(assignment, marks, scale, column)
+    else:
+        marks = [rescaled(mark, scale) for mark in marks] if scale else marks
+        text = as_json(marks) if to == "json" else question_table(marks, course.settings.timezone)
+        exported = Exported(text, without_mark(marks) if to == "csv" else [])
+    write_whole(output, exported.text) if output else print(exported.text, end="")
+    for note in (*notes, *held_attempts(course, assignment), *exported.notes):
+        warn(f"{note}.")

@@ -20,6 +20,7 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 Grid = list[list[str]]
+Cell = str | float | None
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,10 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
     return Sheet(path, header, rows)
 
 
-def as_csv(rows: Iterable[Sequence[str | float | None]]) -> str:
+def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
     """No cell is a formula when a spreadsheet opens it."""
 
-    def shown(cell: str | float | None) -> str:
+    def shown(cell: Cell) -> str:
         if isinstance(cell, str):
             return f"'{cell}" if FORMULA.match(cell) and cell != "-" else cell
         return "" if cell is None else f"{cell:.6f}".rstrip("0").rstrip(".")

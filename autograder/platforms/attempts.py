@@ -1,0 +1,189 @@
+"""Every attempt a student sent, and which of them counts.
+
+attempts/<student>/<assignment>/<n>/files/          as received, with any uploaded zip also unpacked
+attempts/<student>/<assignment>/<n>/attempt.json    the fields of `Attempt`, and the format
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.gradebook.database import transaction
+from autograder.gradebook.decisions import Decision, in_force
+from autograder.grading.saved import read_cells
+from autograder.grading.submission import NOT_WORK, TIMESTAMP, Submission, Unreadable
+
+FORMAT = 1
+RECORD = "attempt.json"
+MOMENTS = ("collected", "time", "corrected_time")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    origin: str
+    digest: str  # of its names and bytes
+    work: str  # of what the student wrote: running or saving it again changes nothing
+    collected: datetime
+    time: datetime | None = None  # when it was sent, if the platform says
+    corrected_time: datetime | None = None  # the instructor's word
+    late: bool = False  # said so by a platform that gives no time
+    serial: int = 0  # the platform's own order, if any
+    damaged: bool = False  # some of its files could not be read
+    held: str = ""  # why it counts only if a person picks it
+    number: int = 0
+
+    def precedes(self, other: "Attempt") -> bool:
+        """For certain, whichever was collected first."""
+        if self.time and other.time:
+            return self.time < other.time
+        return 0 < self.serial < other.serial
+
+
+class Attempts:
+    """One student's, for one assignment."""
+
+    def __init__(self, course: Course, student: str, assignment: str):
+        self.folder = course.folder("attempts", student, assignment)
+        self.submitted = course.folder("submitted", student, assignment)
+        self.student, self.limits = student, course.settings.limits
+        numbered = (path for path in self.folder.glob("[0-9]*") if path.name.isdecimal())
+        self.all = [_read(path) for path in sorted(numbered, key=lambda path: int(path.name))]
+
+    def add(self, staged: Path, attempt: Attempt) -> Attempt:
+        """`staged` holds files/, and moves into place whole."""
+        attempt = replace(attempt, number=self.all[-1].number + 1 if self.all else 1)
+        _write(staged, attempt)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        staged.rename(self.folder / str(attempt.number))
+        self.all.append(attempt)
+        return attempt
+
+    def revise(self, attempt: Attempt) -> None:
+        _write(self.folder / str(attempt.number), attempt)
+        self.all = [attempt if old.number == attempt.number else old for old in self.all]
+
+    def counting(self, choice: Decision | None) -> Attempt | None:
+        if picked := [attempt for attempt in self.all if choice and attempt.number == choice.value]:
+            return picked[0]
+        free = [attempt for attempt in self.all if not attempt.held]
+        latest = [attempt for attempt in free if not any(map(attempt.precedes, free))]
+        return (latest or free)[-1] if free else None
+
+    def waiting(self, choice: Decision | None) -> list[Attempt]:
+        """Held, new in substance, and not yet seen by the person who chose."""
+        counting = self.counting(choice)
+        return [
+            attempt
+            for attempt in self.all
+            if attempt.held
+            and not (choice and choice.at >= attempt.collected)
+            and not (counting and (attempt.work == counting.work or attempt.precedes(counting)))
+        ]
+
+    def first_sent(self, attempt: Attempt) -> Attempt:
+        """The first attempt with this work. Sending it again does not make it late."""
+        twins = [other for other in self.all if other.work == attempt.work]
+        if not (twins[0].time or twins[0].late):
+            return twins[0]
+        return next((twin for twin in twins if not any(other.precedes(twin) for other in twins)), twins[0])
+
+    def time_of(self, attempt: Attempt) -> datetime | None:
+        first = self.first_sent(attempt)
+        return attempt.corrected_time or first.corrected_time or first.time
+
+    def current(self) -> Submission:
+        return Submission.at(self.submitted, self.student, self.limits)
+
+    def place(self, attempt: Attempt) -> None:
+        """Make submitted/ hold this attempt. It holds the old one or the new, never a mixture."""
+        current, time = self.current(), self.time_of(attempt)
+        if self.submitted.is_dir() and (digests(current)[0], current.timestamp) == (attempt.digest, time):
+            return
+        # Two levels down, so that nothing takes these for a student's assignment.
+        spare = self.submitted.with_name(".collecting")
+        new, old = spare / f"{self.submitted.name}.new", spare / f"{self.submitted.name}.old"
+        for leftover in (new, old):
+            _remove(leftover)
+        try:
+            shutil.copytree(self.folder / str(attempt.number) / "files", new, symlinks=True)
+            _remove(new / TIMESTAMP)
+            if time:
+                (new / TIMESTAMP).write_text(f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
+            if self.submitted.exists():
+                self.submitted.rename(old)
+            new.rename(self.submitted)
+        finally:
+            if old.exists() and not self.submitted.exists():
+                old.rename(self.submitted)
+            for leftover in (new, old):
+                _remove(leftover)
+            with suppress(OSError):
+                spare.rmdir()
+
+
+def held_attempts(course: Course, assignment: str) -> list[str]:
+    """A line for each attempt that waits for a person, starting with the student's id."""
+    with transaction(course) as db:
+        choices = in_force(db, assignment, "attempt")
+    return [
+        f"{id}: attempt {attempt.number} is held, as {attempt.held}. To count it, run "
+        f"`riskgrader collect {assignment} --student {id} --attempt {attempt.number}`"
+        for id in course.students_in("attempts", assignment)
+        for attempt in Attempts(course, id, assignment).waiting(choices.get(id))
+    ]
+
+
+def digests(files: Submission, unpacked: Collection[str] = ()) -> tuple[str, str]:
+    """An attempt's `digest` and `work`. Names are no part of the work, since platforms change them."""
+    exact, work = {}, set()
+    for name in files.files.keys() - NOT_WORK:
+        with (files.folder / name).open("rb") as file:
+            exact[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        if name not in unpacked:
+            work.add(_cell_sources(files, name) or exact[name])
+    return _hash(sorted(exact.items())), _hash(sorted(work))
+
+
+def _cell_sources(files: Submission, name: str) -> str | None:
+    if ".ipynb" not in name.casefold():
+        return None
+    try:
+        cells = read_cells(files.read_notebook(name), name, files.limits)
+    except Unreadable:
+        return None
+    return _hash(
+        [(cell.kind, cell.source.rstrip(), cell.attachments) for cell in cells if cell.source.strip()]
+    )
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+
+
+def _write(folder: Path, attempt: Attempt) -> None:
+    write_whole(folder / RECORD, json.dumps({"format": FORMAT, **vars(attempt)}, default=str, indent=1))
+
+
+def _read(folder: Path) -> Attempt:
+    path = folder / RECORD
+    try:
+        fields = json.loads(path.read_bytes())
+        if (found := fields.pop("format")) != FORMAT:
+            raise Problem(f"{path} has format {found}, from a later riskgrader. Upgrade riskgrader.")
+        return Attempt(
+            **fields | {name: fields[name] and datetime.fromisoformat(fields[name]) for name in MOMENTS}
+        )
+    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise Problem(f"{path} is damaged ({error!r}). Restore it from your backup.") from error

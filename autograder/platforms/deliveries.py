@@ -1,0 +1,160 @@
+"""Sort the entries of an archive or a folder into what each student sent."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from autograder.course import Course
+from autograder.platforms.dates import parse_moment
+from autograder.platforms.directory import Directory, moodle_key
+from autograder.platforms.entries import Entry
+from autograder.platforms.labels import Label, blackboard_usernames, read_labels
+
+NEXT_STEP = {
+    "moodle": "Give this assignment's grading worksheet with --worksheet FILE",
+    "canvas": "Run `riskgrader roster` on Canvas's gradebook export",
+    "blackboard": "Run `riskgrader roster` on the Grade Center's export",
+    "brightspace": "Give `riskgrader roster` a file with the columns id and brightspace_id, the name's first number",
+    "": "Name it after a student's id, or collect it alone with --student ID",
+}
+CANVAS_RENAMING = re.compile(r"-\d+(?=\.(?!ipynb$|zip$)\w+$)")
+
+
+@dataclass
+class Delivery:
+    """One attempt, before it is copied."""
+
+    student: str
+    platform: str  # empty for files named after students
+    files: list[tuple[str, Entry]] = field(default_factory=list)  # with the path that the student gave each
+    time: datetime | None = None
+    late: bool = False  # said so by a platform that gives no time
+    serial: int = 0
+
+
+class Sorter:
+    def __init__(self, course: Course, assignment: str, directory: Directory):
+        self.course, self.assignment, self.directory = course, assignment, directory
+        self.other_assignments = set(course.assignments()) - {assignment}
+        self.deliveries: dict[tuple[str, str, str], Delivery] = {}
+        self.wrapper = ""
+        self.unmatched: list[str] = []
+        self.notes: list[str] = []
+
+    def sort(self, entries: list[Entry]) -> list[Delivery]:
+        """Each student's oldest first."""
+        entries = self._unwrapped(entries)
+        labels = read_labels(entries)
+        senders = self._senders(list(labels.values()))
+        for entry in entries:
+            label = labels.get(entry)
+            if label and len(senders[label.key]) == 1:
+                self._add_labelled(min(senders[label.key]), label, entry)
+            elif str(entry) == "index.html" and labels:
+                continue  # Brightspace's table of contents
+            else:
+                self._add_named(entry, label, senders[label.key] if label else set())
+        deliveries = list(self.deliveries.values())
+        for delivery in deliveries:
+            self._finish(delivery)
+        return sorted(deliveries, key=lambda d: (d.student, d.time.timestamp() if d.time else 0))
+
+    def _unwrapped(self, entries: list[Entry]) -> list[Entry]:
+        """Without the folders that hold everything, as when an archive is unpacked and zipped again."""
+        while (
+            len({entry.parts[0] for entry in entries}) == 1
+            and all(len(entry.parts) > 1 for entry in entries)
+            and not (read_labels(entries) or self._owners(entries[0].parts[0]))
+        ):
+            self.wrapper += f"{entries[0].parts[0]}/"
+            entries = [replace(entry, parts=entry.parts[1:]) for entry in entries]
+        return entries
+
+    def _senders(self, labels: list[Label]) -> dict[str, set[str]]:
+        """By the platform's id or, where the roster lacks it, by a name that only one student has."""
+        names = {label.key: label.name for label in labels}
+        platform = labels[0].platform if labels else ""
+        if platform == "blackboard":
+            return {
+                key: next(filter(None, map(self.directory.called, usernames)), set())
+                for key, usernames in blackboard_usernames(set(names)).items()
+            }
+        kinds = [moodle_key(self.assignment), moodle_key(None)] if platform == "moodle" else [platform]
+        senders = {
+            key: self.directory.having(key, kinds[0]) or self.directory.having(key, *kinds) for key in names
+        }
+        taken = {id for ids in senders.values() for id in ids}
+        by_name = {
+            key: {
+                id
+                for id in self.directory.named(name) - taken
+                if kinds[0] not in self.directory.students[id].keys
+            }
+            for key, name in names.items()
+            if not senders[key]
+        }
+        claims = Counter(id for ids in by_name.values() for id in ids)
+        return senders | {
+            key: set() if len(ids) == 1 and claims[min(ids)] > 1 else ids for key, ids in by_name.items()
+        }
+
+    def _add_labelled(self, student: str, label: Label, entry: Entry) -> None:
+        delivery = self._delivery(student, label.platform, label.when)
+        if label.when and not delivery.time:
+            stamp = re.sub(r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-", r"\1 \2:\3:", label.when)
+            delivery.time = parse_moment(stamp, self.course.settings.timezone)
+            if not delivery.time and not delivery.files:
+                self.notes.append(
+                    f"{student}: {label.when!r} is no date that reads one way, so the time is unknown"
+                )
+        delivery.late |= bool(label.late)
+        delivery.serial = max(delivery.serial, int(label.serial[:18] or 0))
+        delivery.files.append((label.file, entry))
+
+    def _add_named(self, entry: Entry, label: Label | None, candidates: set[str]) -> None:
+        top, *rest = entry.parts
+        owners, path = (self._owners(top), rest) if rest else self._file_owners(top)
+        if label and label.name not in owners:
+            owners = set()  # a stranger's label, such as martin_5104_..., may begin like a student's username
+        if len(owners) != 1:
+            could_be = " or ".join(sorted(owners or candidates))
+            cause = f"it could be from {could_be}" if could_be else "no one student on the roster matches"
+            self.unmatched.append(
+                f"{self.wrapper}{entry}: {cause}. {NEXT_STEP[label.platform if label else '']}"
+            )
+        elif len(path) == 1 or path[0] not in self.other_assignments:
+            path = path[1:] if len(path) > 1 and path[0] == self.assignment else path
+            self._delivery(min(owners), "", "").files.append(("/".join(path), entry))
+
+    def _owners(self, label: str) -> set[str]:
+        return self.directory.called(label) or self.directory.named(label)
+
+    def _file_owners(self, file: str) -> tuple[set[str], list[str]]:
+        """For `s1.ipynb`, `quiz-s1 (2).ipynb`, `Ada Lovelace.zip` and `s1_helpers.py`."""
+        stem = re.sub(r" ?\(\d+\)$", "", PurePosixPath(file).stem)
+        bare = re.sub(re.escape(self.assignment), "", stem, flags=re.IGNORECASE).strip(" _-.")
+        if owners := self._owners(stem) or self._owners(bare):
+            return owners, [file]
+        for gap in reversed(list(re.finditer(r"_(?=\w)| - (?=\w)", file))):
+            if owners := self.directory.called(file[: gap.start()]):
+                return owners, [file[gap.end() :]]
+        return set(), [file]
+
+    def _delivery(self, student: str, platform: str, when: str) -> Delivery:
+        return self.deliveries.setdefault((student, platform, when), Delivery(student, platform))
+
+    def _finish(self, delivery: Delivery) -> None:
+        files = delivery.files
+        # Blackboard's receipt is work only when it is all there is: then it holds what the student typed.
+        delivery.files = [(name, entry) for name, entry in files if name] or [("receipt.txt", files[0][1])]
+        if delivery.platform == "canvas":
+            # Canvas adds -1 to a name it has seen, but the notebook still opens data.csv.
+            former = {CANVAS_RENAMING.sub("", name): entry for name, entry in files}
+            delivery.files += [(name, entry) for name, entry in former.items() if name not in dict(files)]
+        notebooks = [n for n, (name, _) in enumerate(files) if name.endswith(".ipynb")]
+        if not delivery.platform and len(notebooks) == 1 and self.course.is_templated(self.assignment):
+            name, entry = files[notebooks[0]]
+            if (name,) == entry.parts:  # named after the student, as they were asked to
+                delivery.files[notebooks[0]] = (f"{self.assignment}.ipynb", entry)

@@ -1,0 +1,88 @@
+"""What every export of marks shares: the scale, zeros on request, and who is left out."""
+
+from dataclasses import dataclass, field, replace
+from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.gradebook.database import transaction
+from autograder.marks.deadlines import Deadlines
+from autograder.marks.reading import Mark
+
+
+@dataclass(frozen=True)
+class Exported:
+    text: str
+    notes: list[str] = field(default_factory=list)
+
+
+def zero_absentees(course: Course, assignment: str, marks: list[Mark]) -> tuple[list[Mark], list[str]]:
+    with transaction(course) as db:
+        deadlines = Deadlines.read(db, assignment)
+    absent = [mark.student.id for mark in marks if mark.status == "not-submitted"]
+    spared = {id: "their deadline is still open" for id in absent if deadlines.is_open(id)}
+    for id in set(absent) & set(course.students_in("attempts", assignment)):
+        spared[id] = f"they sent work. See `riskgrader collect {assignment} --list`"
+    zeroed = set(absent) - set(spared)
+    notes = [f"{id} gets no zero: {cause}" for id, cause in sorted(spared.items())]
+    notes += [f"Zero for handing in nothing: {', '.join(sorted(zeroed))}"] * bool(zeroed)
+    return [replace(m, status="graded", score=0.0) if m.student.id in zeroed else m for m in marks], notes
+
+
+def out_of(mark: Mark, scale: float) -> float:
+    """The score to two decimals, with halves rounded up as people do."""
+    assert mark.score is not None
+    exact = Decimal(f"{mark.score * _factor(mark, scale):.9f}")
+    return float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP))
+
+
+def rescaled(mark: Mark, scale: float) -> Mark:
+    def scaled(points: float | None) -> float | None:
+        return points and round(points * _factor(mark, scale), 4)
+
+    return replace(
+        mark,
+        max_score=scale,
+        score=mark.score and out_of(mark, scale),
+        auto_score=scaled(mark.auto_score),
+        penalty=scaled(mark.penalty) or 0,
+        questions={
+            name: replace(verdict, score=scaled(verdict.score), max_score=scaled(verdict.max_score) or 0)
+            for name, verdict in mark.questions.items()
+        },
+    )
+
+
+def platform_scale(maximum: str, scale: float | None, path: Path) -> float | None:
+    """What the platform marks out of, where its export says. Marks on another scale would be wrong there."""
+    if not maximum:
+        return scale
+    try:
+        theirs = float("".join(maximum.split()).replace(",", "."))
+    except ValueError:
+        raise Problem(
+            f"{path} gives {maximum!r} as the maximum. Set the assignment to be marked in points."
+        ) from None
+    if theirs and scale and scale != theirs:
+        raise Problem(
+            f"{path} is marked out of {theirs:g}, not {scale:g}. Leave out --scale, or change the maximum on the "
+            "platform and download the file again."
+        )
+    return theirs or scale
+
+
+def without_mark(marks: list[Mark]) -> list[str]:
+    by_status: dict[str, list[str]] = {}
+    for mark in marks:
+        if mark.score is None:
+            by_status.setdefault(mark.status, []).append(mark.student.id)
+    return [f"No mark, as {status}: {', '.join(ids)}" for status, ids in by_status.items()]
+
+
+def _factor(mark: Mark, scale: float) -> float:
+    if not mark.max_score:
+        raise Problem(
+            "The assignment is worth no points, so it has no scale. Grade it, or give it questions."
+        )
+    return scale / mark.max_score
