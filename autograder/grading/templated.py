@@ -14,7 +14,7 @@ from autograder.grading.saved import SavedCell
 from autograder.language import phrase
 from autograder.release.ipynb import Node, free_cell, nbgrader_cell, notebook
 from autograder.release.record import Variant
-from autograder.sandbox.protocol import Reply, SandboxError
+from autograder.sandbox.protocol import Expression, Reply, SandboxError
 
 
 class Script:
@@ -73,7 +73,9 @@ class Script:
             if question.name in self.asked and question.kind != "written":
                 try:
                     calls[question.name] = (
-                        self.keys[part.name].calls(question) if question.kind == "function" else None
+                        tuple(map(_sendable, self.keys[part.name].calls(question)))
+                        if question.kind == "function"
+                        else None
                     )
                 except Exception:
                     calls[question.name] = None  # judging meets the same error, and reports it
@@ -119,6 +121,11 @@ class Script:
         if released.role == "check" and verdict:
             cell["outputs"] = _check_outputs(verdict)
         return cell
+
+
+def _sendable(arguments: tuple[object, ...]) -> tuple[object, ...]:
+    """The sandbox cannot import an author's `Lambda`, only the `Expression` that it extends."""
+    return tuple(Expression(item.source) if isinstance(item, Expression) else item for item in arguments)
 
 
 def _check_outputs(verdict: Verdict) -> list[Node]:
