@@ -1,0 +1,160 @@
+import pytest
+
+from tests.course.desk import lost, open_desk
+
+VARIANT = 1
+
+# From the statements alone, and by other routes than the worked solution's.
+OTHER_METHODS = {
+    "sxy": "sxy = gpa @ salary - gpa.sum() * salary.sum() / len(gpa)",
+    "sxx": "sxx = len(gpa) * np.var(gpa)",
+    "slope": "slope = np.polyfit(gpa, salary, 1)[0]",
+    "intercept": "intercept = np.polyfit(gpa, salary, 1)[1]",
+    "predicted_salary": "predicted_salary = salary.mean() + slope * (target_gpa - gpa.mean())",
+    "residuals": "residuals = [y - intercept - slope * x for x, y in zip(gpa, salary)]",
+    "sse": "sse = np.polyfit(gpa, salary, 1, full=True)[1]",
+    "line_risk": "line_risk = salary.var() * (1 - np.corrcoef(gpa, salary)[0, 1] ** 2)",
+    "constant_risk": "constant_risk = salary.var()",
+    "fit_line": "def fit_line(x, y): return np.linalg.lstsq(np.c_[np.ones(len(x)), x], y, rcond=None)[0]",
+    "mean_point": "mean_point = campus_gpa.mean(), fit_line(campus_gpa, campus_salary) @ [1, campus_gpa.mean()]",
+    "parameter_counts": "parameter_counts = (1, 2, 1 + poly_degree, 0)",
+    "space_risks": """
+        def score(degree, x, y):
+            return np.mean((np.polynomial.Polynomial.fit(pilot_gpa, pilot_salary, degree)(x) - y) ** 2)
+        space_risks = [score(degree, pilot_gpa, pilot_salary) for degree in (0, 1, poly_degree)]
+        """,
+    "neighbour_salary": """
+        ranked = sorted(zip(abs(pilot_gpa - query_gpa).round(6), -pilot_salary))
+        neighbour_salary = -sum(y for _, y in ranked[:n_neighbours]) / n_neighbours
+        """,
+    "interpolation_risk": "interpolation_risk = score(5, pilot_gpa, pilot_salary)",
+    "fresh_risks": "fresh_risks = score(1, fresh_gpa, fresh_salary), score(5, fresh_gpa, fresh_salary)",
+    "early_line": """
+        X = np.c_[np.ones(len(survey_gpa)), survey_gpa]
+        A, c = 2 * X.T @ X / len(X), 2 * X.T @ survey_salary / len(X)
+        early_line = np.zeros(2)
+        for _ in range(n_steps):
+            early_line = early_line - learning_rate * (A @ early_line - c)
+        """,
+    "l2_line": """
+        l2_line = early_line
+        while abs(g := A @ l2_line - c).max() >= 1e-4:
+            l2_line = l2_line - 0.08 * g
+        """,
+    "l1_line": """
+        weights = np.ones(len(X))
+        for _ in range(200):
+            l1_line = np.linalg.solve(X.T * weights @ X, X.T * weights @ survey_salary)
+            weights = 1 / np.maximum(abs(survey_salary - X @ l1_line), 1e-6)
+        """,
+}
+
+# As on a calculator: every result, and both means, are copied to three digits before they are used.
+BY_HAND = {
+    "sxy": """
+        def copied(value): return float(f"{value:.3g}")
+        mean_x, mean_y = copied(gpa.mean()), copied(salary.mean())
+        sxy = copied((gpa - mean_x) @ (salary - mean_y))
+        """,
+    "sxx": "sxx = copied(sum((gpa - mean_x) ** 2))",
+    "slope": "slope = copied(sxy / sxx)",
+    "intercept": "intercept = copied(mean_y - slope * mean_x)",
+    "predicted_salary": "predicted_salary = copied(intercept + slope * target_gpa)",
+    "residuals": "residuals = np.array([copied(r) for r in salary - intercept - slope * gpa])",
+    "sse": "sse = copied(residuals @ residuals)",
+    "line_risk": "line_risk = copied(sse / len(gpa))",
+    "constant_risk": "constant_risk = copied(np.mean((salary - mean_y) ** 2))",
+}
+
+
+@pytest.fixture(scope="module")
+def desk():
+    with open_desk("least-squares") as desk:
+        yield desk
+
+
+def test_the_sheet_is_worth_twenty_points(desk):
+    assert sum(question.points for _, question in desk.assignment.questions) == 20
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_solved_textbook_shows_the_chapters_values(desk, language):
+    text = desk.worked_text("textbook", language)
+    for shown in (
+        "sxy = 16.9",
+        "sxx = 1.493333",
+        "slope = 11.316964",
+        "intercept = 24.162946",
+        "predicted_salary = 63.772321",
+        "sse = 18.743304",
+        "line_risk = 3.123884",
+        "constant_risk = 35",
+        "mean_point = [3.166667, 60]",
+        "interpolation_risk = 0",
+    ):
+        assert f"`{shown}`" in text
+    assert " 210 " in text
+
+
+def test_other_methods_earn_every_point_on_fifty_variants(desk):
+    for variant in ("textbook", *range(1, 51)):
+        assert lost(desk.mark(variant, worked=False, **OTHER_METHODS)) == {}, variant
+
+
+def test_three_digits_carried_forward_are_plainly_right(desk):
+    for variant in ("textbook", *range(1, 16)):
+        assert lost(desk.mark(variant, worked=False, **BY_HAND)).keys() & BY_HAND.keys() == set(), variant
+
+
+@pytest.mark.parametrize(
+    ("question", "value", "right"),
+    [
+        # At 3.2, the GPAs 2.8 and 3.6 tie for third place.
+        ("neighbour_salary", (58 + 60 + 55) / 3, True),
+        ("neighbour_salary", (58 + 60 + 66) / 3, True),
+        ("neighbour_salary", (58 + 60) / 2, False),
+        ("interpolation_risk", 1e-12, True),
+        ("interpolation_risk", 0.01, False),
+        # The best L1 line joins (2.4, 52) and (3.9, 69). The last one is within 10 % of its risk.
+        ("l1_line", (24.8, 11.3), True),
+        ("l1_line", (20, 12.7), False),
+        ("l2_line", (24.2, 11.3), True),
+        ("l2_line", (23.2, 11.6), False),
+    ],
+)
+def test_ties_zeros_and_minimisers_are_judged_fairly(desk, question, value, right):
+    verdict = desk.mark("textbook", **{question: f"{question} = {value}"})[question]
+    assert verdict.score == (verdict.max_score if right else 0)
+
+
+@pytest.mark.parametrize(
+    ("question", "code", "mistake"),
+    [
+        ("sxy", "np.cov(gpa, salary)[0, 1]", "sample_covariance"),
+        ("slope", "np.polyfit(salary, gpa, 1)[0]", "swapped_axes"),
+        ("slope", "np.linalg.lstsq(gpa[:, None], salary, rcond=None)[0]", "through_origin"),
+        ("slope", "np.polyfit(gpa, salary, 1)[1]", "polyfit_order"),
+        ("slope", "np.cov(gpa, salary)[0, 1] / np.var(gpa)", "mixed_divisors"),
+        ("residuals", "intercept + slope * gpa - salary", "wrong_sign"),
+        ("sse", "np.sum(salary - (intercept + slope * gpa) ** 2)", "square_inside"),
+        ("line_risk", "np.sum(residuals**2)", "sum_for_mean"),
+        ("line_risk", "np.var(residuals, ddof=1)", "n_minus_one"),
+        ("line_risk", "np.std(residuals)", "root_for_square"),
+        ("fit_line", "lambda x, y: np.polyfit(x, y, 1)", "polyfit_order"),
+        ("fit_line", "lambda x, y: np.polyfit(y, x, 1)[::-1]", "swapped_axes"),
+        ("fit_line", "lambda x, y: (0, x @ y / (x @ x))", "through_origin"),
+        ("fresh_risks", "space_risks[1], interpolation_risk", "training_risk"),
+        ("l1_line", "l2_line", "squared_loss"),
+    ],
+)
+def test_a_slip_is_named_and_costs_only_its_own_question(desk, question, code, mistake):
+    verdicts = desk.mark(VARIANT, **{question: f"{question} = {code}"})
+    assert verdicts[question].mistake == mistake
+    assert "Chapter 2" in verdicts[question].see
+    assert [name for name, verdict in verdicts.items() if verdict.outcome in ("partial", "wrong")] == [
+        question
+    ]
+
+
+def test_a_broken_function_costs_only_its_own_question(desk):
+    assert lost(desk.mark(VARIANT, fit_line="def fit_line(x, y): return 1 / 0")) == {"fit_line": "error"}

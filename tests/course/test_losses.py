@@ -1,0 +1,125 @@
+import pytest
+
+from tests.course.desk import lost, open_desk
+
+VARIANT = 1
+
+# From the statements alone, with loops and the standard library where the worked solution uses NumPy.
+OTHER_METHODS = {
+    "gaps": "gaps = [y - guess_intercept - guess_slope * x for x, y in zip(known_gpa, known_salary)]",
+    "risk_l2": "risk_l2 = sum(gap * gap for gap in gaps) / len(gaps)",
+    "risk_l1": "risk_l1 = sum(map(abs, gaps)) / len(gaps)",
+    "root_risk": "root_risk = np.linalg.norm(gaps) / len(gaps) ** 0.5",
+    "l2_loss": "l2_loss = lambda y, prediction: [(a - b) * (a - b) for a, b in zip(y, prediction)]",
+    "l1_loss": "def l1_loss(y, prediction): return np.maximum(y - prediction, prediction - y)",
+    "zero_one_loss": "def zero_one_loss(y, prediction): return y != prediction",
+    "empirical_risk": "def empirical_risk(loss, y, prediction): return sum(loss(y, prediction)) / len(y)",
+    "best_l2": "best_l2 = float(f'{sum(incomes) / len(incomes):.3g}')",
+    "best_l1": "import statistics; best_l1 = statistics.median_low(incomes)",
+    "scan_l2": """
+        grid = [max(incomes) - scan_step * i for i in range(int(np.ptp(incomes) / scan_step) + 1)]
+        scan_l2 = min(grid, key=lambda c: (incomes - c) @ (incomes - c))
+        """,
+    "scan_l1": "scan_l1 = min(grid, key=lambda c: abs(incomes - c).sum())",
+    "group_l2": "group_l2 = statistics.fmean(group_salaries)",
+    "group_l1": "group_l1 = statistics.median_high(group_salaries)",
+    "typo_shifts": "typo_shifts = [9 * max(group_salaries) / len(group_salaries), 0]",
+}
+
+
+@pytest.fixture(scope="module")
+def desk():
+    with open_desk("losses") as desk:
+        yield desk
+
+
+def test_the_sheet_is_worth_twenty_points(desk):
+    assert sum(question.points for _, question in desk.assignment.questions) == 20
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_solved_textbook_shows_the_chapters_values(desk, language):
+    text = desk.worked_text("textbook", language)
+    for shown in (
+        "risk_l2 = 6.666667",
+        "risk_l1 = 2",
+        "root_risk = 2.581989",
+        "best_l2 = 87.142857",
+        "best_l1 = 60",
+        "group_l2 = 64.4",
+        "group_l1 = 51",
+    ):
+        assert f"`{shown}`" in text
+
+
+def test_other_methods_earn_every_point_on_fifty_variants(desk):
+    for variant in ("textbook", *range(1, 51)):
+        assert lost(desk.mark(variant, worked=False, **OTHER_METHODS)) == {}, variant
+
+
+@pytest.mark.parametrize(
+    ("question", "value", "right"),
+    [
+        ("best_l2", 87.1, True),
+        ("best_l2", 83, False),  # though its risk is within 0.5 % of the lowest
+        ("scan_l2", 87.6, True),
+        ("scan_l2", 88, False),
+        ("best_l1", 59.5, False),
+        ("scan_l1", 59.5, True),
+        ("scan_l1", 59, False),
+    ],
+)
+def test_a_formula_is_judged_within_rounding_and_a_scan_within_its_step(desk, question, value, right):
+    verdict = desk.mark("textbook", **{question: f"{question} = {value}"})[question]
+    assert verdict.score == (verdict.max_score if right else 0)
+
+
+@pytest.mark.parametrize(("question", "data"), [("best_l1", "incomes"), ("group_l1", "group_salaries")])
+def test_every_point_between_the_middle_values_is_a_median(desk, question, data):
+    samples = ((variant, sorted(desk.data(variant)[data])) for variant in range(1, 51))
+    variant, (low, high) = next(
+        (variant, middle)
+        for variant, values in samples
+        if len(values) % 2 == 0 and (middle := values[len(values) // 2 - 1 :][:2])[1] > 1.03 * middle[0]
+    )
+    for value, right in ((low, True), (0.8 * low + 0.2 * high, True), (high, True), (0.99 * low, False)):
+        verdict = desk.mark(variant, **{question: f"{question} = {value}"})[question]
+        assert (verdict.outcome == "correct") == right, value
+
+
+@pytest.mark.parametrize(
+    ("question", "code", "mistake"),
+    [
+        ("gaps", "guess_intercept + guess_slope * known_gpa - known_salary", "wrong_sign"),
+        ("risk_l2", "gaps @ gaps", "sum_for_mean"),
+        ("risk_l2", "gaps @ gaps / (len(gaps) - 1)", "n_minus_one"),
+        ("risk_l2", "np.mean(gaps**2) ** 0.5", "root_for_square"),
+        ("risk_l1", "abs(gaps.mean())", "signed_errors"),
+        ("l2_loss", "lambda y, prediction: y - prediction**2", "square_inside"),
+        ("l1_loss", "lambda y, prediction: y - prediction", "signed_errors"),
+        ("zero_one_loss", "lambda y, prediction: y == prediction", "accuracy_for_error"),
+        ("empirical_risk", "lambda loss, y, prediction: sum(loss(y, prediction))", "sum_for_mean"),
+        ("empirical_risk", "lambda loss, y, prediction: l2_loss(y, prediction).mean()", "loss_ignored"),
+        ("best_l2", "np.median(incomes)", "median_for_mean"),
+        ("best_l1", "incomes.mean()", "mean_for_median"),
+        ("best_l1", "incomes[len(incomes) // 2]", "unsorted_median"),
+        ("scan_l1", "min(constants, key=lambda c: np.mean(incomes - c))", "signed_errors"),
+        ("scan_l1", "min(np.mean(abs(incomes - c)) for c in constants)", "risk_for_constant"),
+    ],
+)
+def test_a_slip_is_named_and_costs_only_its_own_question(desk, question, code, mistake):
+    verdicts = desk.mark(VARIANT, **{question: f"{question} = {code}"})
+    assert verdicts[question].mistake == mistake
+    assert "Chapter 2" in verdicts[question].see
+    assert [name for name, verdict in verdicts.items() if verdict.outcome in ("partial", "wrong")] == [
+        question
+    ]
+
+
+def test_the_square_inside_the_gap_is_named(desk):
+    code = "risk_l2 = np.mean(known_salary - (guess_intercept + guess_slope * known_gpa) ** 2)"
+    assert desk.mark(VARIANT, risk_l2=code)["risk_l2"].mistake == "square_inside"
+
+
+def test_a_broken_cell_leaves_the_other_constants_their_points(desk):
+    assert lost(desk.mark(VARIANT, best_l2="best_l2 = 1 / 0")) == {"best_l2": "error"}
