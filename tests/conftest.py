@@ -24,7 +24,7 @@ def new_classroom(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def _released(new_classroom):
+def released_room(new_classroom):
     room = new_classroom()
     room.enrol(*STUDENTS[:3])
     room.enrol(STUDENTS[3], language="fr")
@@ -33,6 +33,6 @@ def _released(new_classroom):
 
 
 @pytest.fixture
-def room(_released, tmp_path):
+def room(released_room, tmp_path):
     """A course of its own, with `quiz` (11 automatic points, 4 written) released to s1-s3 and, in French, s4."""
-    return Classroom(shutil.copytree(_released.root, tmp_path / "course"))
+    return Classroom(shutil.copytree(released_room.root, tmp_path / "course"))

@@ -46,6 +46,13 @@ class Assignment:
     def languages(self) -> list[str]:
         return list(self.title)
 
+    def require_language(self, language: str, reader: str) -> None:
+        if language not in self.title:
+            raise Problem(
+                f"{self.folder} has no version in {language!r}, which {reader} needs. "
+                f"Add `title.{language}` to its assignment.toml, and the templates."
+            )
+
     @property
     def questions(self) -> list[tuple[Part, Question]]:
         """Those that count, in order."""

@@ -17,7 +17,7 @@ from autograder.sandbox.protocol import Expression
 Function = TypeVar("Function", bound=Callable[..., Any])
 Place = tuple[Path, int]  # a file and a line, for messages to the author
 
-RESERVED_NAMES = {"np", "plt", "rng", "ax", "labels", "yours", "table", "check", "check_form"}
+RESERVED_NAMES = {"np", "plt", "rng", "ax", "labels", "yours", "table", "check", "check_form", "hint"}
 
 
 class Redraw(Exception):

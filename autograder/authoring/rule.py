@@ -38,3 +38,26 @@ def accepts(rule: "Rule", answer: Any, slack: float = 1) -> bool:
         corners = [np.reshape(signs, answer.shape) for signs in product((-1, 1), repeat=answer.size)]
         rise = max(risk(answer + half_unit * corner) for corner in corners) - risk(answer)
         return bool(np.isfinite(rise) and risk(answer) - risk(np.array(rule["best"])) <= rise + 1e-9)
+
+
+def common_slip(rule: "Rule", right: Any, answer: Any) -> "str | None":
+    """The name of a slip that any question about quantities can meet, if it explains this wrong answer."""
+    import numpy as np
+
+    def scaled(factor: float) -> Any:
+        with np.errstate(over="ignore"):
+            return [item * factor for item in answer] if "calls" in rule else answer * factor
+
+    def flat(value: Any) -> Any:
+        return np.concatenate([np.ravel(item) for item in value]) if "calls" in rule else np.ravel(value)
+
+    if accepts(rule, scaled(-1)):
+        return "sign"
+    for factor in (100, 1000):
+        if accepts(rule, scaled(factor)) or accepts(rule, scaled(1 / factor)):
+            return f"factor_{factor}"
+    for style in (".1g", ".2g", ".0f", ".1f", ".2f", ".3f"):
+        coarse = [float(format(entry, style)) for entry in flat(right)]
+        if any(coarse) and np.allclose(flat(answer), coarse, rtol=1e-9, atol=0):
+            return "too_few_digits"
+    return None

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from autograder.authoring.exercise import Mistake, Question
-from autograder.authoring.expected import Expected, Near, rounded
+from autograder.authoring.expected import Expected, Near
 from autograder.authoring.key import Key
+from autograder.authoring.rule import common_slip
 
 PLAUSIBLE = (
     100  # an unexplained value further than this factor from the right one swamps or cancels a formula
 )
-FACTORS = (100, 1000)
 
 
 @dataclass(frozen=True)
@@ -56,25 +56,32 @@ def diagnose(
             wrong = _attempt(key, question, mistake, earlier) if earlier else key.mistaken(question, mistake)
             if wrong and wrong.accepts(value):
                 return Diagnosis(value, mistake=mistake, follows=follows, earlier=earlier, origins=origins)
-    return Diagnosis(value, slip=common_slip(expected, value), origins=origins)
+    slip = common_slip(expected.rule, expected.value, value) if expected.continuous else None
+    return Diagnosis(value, slip=slip, origins=origins)
 
 
-def common_slip(expected: Expected, value: Any) -> str | None:
-    def scaled(factor: float) -> Any:
-        with np.errstate(over="ignore"):
-            return [item * factor for item in value] if isinstance(value, list) else value * factor
+def ancestors(key: Key, question: Question) -> list[str]:
+    parents = key.parents(question)
+    older = (name for parent in parents for name in ancestors(key, key.exercise.questions[parent]))
+    return list(dict.fromkeys([*parents, *older]))
 
-    if not expected.continuous:
-        return None
-    if expected.accepts(scaled(-1)):
-        return "sign"
-    for factor in FACTORS:
-        if expected.accepts(scaled(factor)) or expected.accepts(scaled(1 / factor)):
-            return f"factor_{factor}"
-    coarse = (_flat(rounded(expected.value, style)) for style in (".1g", ".2g", ".0f", ".1f", ".2f", ".3f"))
-    if _flat(value).any() and any(np.allclose(_flat(value), guess, rtol=1e-9, atol=0) for guess in coarse):
-        return "too_few_digits"
-    return None
+
+def consequence_of(
+    key: Key, question: Question, values: Mapping[str, Any]
+) -> tuple[dict[str, Any], Expected | None]:
+    """Given a student's `values` for some ancestors: the question's parents, and the answer that follows."""
+    earlier = {}
+    for name in key.parents(question):
+        parent = key.exercise.questions[name]
+        if name in values:
+            earlier[name] = np.array(values[name])[()]
+        elif not values.keys().isdisjoint(ancestors(key, parent)):
+            if (consequence := consequence_of(key, parent, values)[1]) is None:
+                return {}, None
+            earlier[name] = consequence.value
+        if name in earlier and np.asarray(key.value(name)).dtype.kind == "i":
+            earlier[name] = np.rint(earlier[name]).astype(int)  # labels, which authors use as indices
+    return earlier, _attempt(key, question, None, earlier)
 
 
 def _chains(
@@ -82,32 +89,18 @@ def _chains(
 ) -> Iterator[tuple[dict[str, Any], tuple[str, ...], Expected]]:
     """Each way to reuse earlier answers that deserves credit: their values, the wrong ones, and what follows."""
     usable = [
-        name for name in _ancestors(key, question) if name in before and _usable(key, name, origins, before)
+        name for name in ancestors(key, question) if name in before and _usable(key, name, origins, before)
     ]
     parents = [name for name in key.parents(question) if name in usable]
     others = [name for name in usable if name not in parents]
     choices = [chosen for size in range(len(parents), 0, -1) for chosen in combinations(parents, size)]
-    for chosen in [
-        *choices,
-        *([(*parents, *others), tuple(others)] if others else []),
-        *((name,) for name in others),
-    ]:
-        values = {name: before[name].value for name in chosen}
+    if others:  # a student may skip a step, and build on an older answer
+        choices += [(*parents, *others), tuple(others), *((name,) for name in others)]
+    for chosen in dict.fromkeys(choices):
         follows = tuple(name for name in chosen if not before[name].exact)
-        earlier = _propagate(key, question, values)
-        consequence = None if earlier is None else _attempt(key, question, None, earlier)
-        if (
-            earlier
-            and consequence
-            and not (follows and _trivial(key.expected(question), consequence, earlier))
-        ):
+        earlier, consequence = consequence_of(key, question, {name: before[name].value for name in chosen})
+        if consequence and not (follows and _trivial(key, question, consequence, earlier)):
             yield earlier, follows, consequence
-
-
-def _ancestors(key: Key, question: Question) -> list[str]:
-    parents = key.parents(question)
-    older = (name for parent in parents for name in _ancestors(key, key.exercise.questions[parent]))
-    return list(dict.fromkeys([*parents, *older]))
 
 
 def _usable(key: Key, name: str, origins: set[str], before: Mapping[str, Diagnosis]) -> bool:
@@ -126,24 +119,6 @@ def _usable(key: Key, name: str, origins: set[str], before: Mapping[str, Diagnos
     return bool(right_size / PLAUSIBLE < size < right_size * PLAUSIBLE and not constant)
 
 
-def _propagate(key: Key, question: Question, values: Mapping[str, Any]) -> dict[str, Any] | None:
-    """The question's parents, given the student's `values` for some of its ancestors."""
-    earlier = {}
-    for name in key.parents(question):
-        parent = key.exercise.questions[name]
-        if name in values:
-            earlier[name] = np.array(values[name])[()]
-        elif (older := _propagate(key, parent, values)) is None:
-            return None
-        elif older:
-            if (consequence := _attempt(key, parent, None, older)) is None:
-                return None
-            earlier[name] = consequence.value
-        if name in earlier and np.asarray(key.value(name)).dtype.kind == "i":
-            earlier[name] = np.rint(earlier[name]).astype(int)  # labels, which authors use as indices
-    return earlier
-
-
 def _attempt(
     key: Key, question: Question, mistake: Mistake | None, earlier: dict[str, Any]
 ) -> Expected | None:
@@ -157,15 +132,18 @@ def _attempt(
         return None
 
 
-def _trivial(right: Expected, consequence: Expected, earlier: Mapping[str, Any]) -> bool:
+def _trivial(key: Key, question: Question, consequence: Expected, earlier: Mapping[str, Any]) -> bool:
     """Whether the earlier answers leave nothing to compute: the result is 0, or one of them again."""
+
+    def repeats(result: Any, value: Any) -> bool:
+        return np.asarray(value).dtype.kind != "U" and Near(result, relative=1e-6).accepts(value)
+
+    right = key.expected(question)
     if not right.continuous:
         return False
     if np.abs(consequence.value).max() <= 1e-6 * np.abs(right.value).max():
         return True
-    same = Near(consequence.value, relative=1e-6)
-    return any(np.asarray(value).dtype.kind != "U" and same.accepts(value) for value in earlier.values())
-
-
-def _flat(value: Any) -> Any:
-    return np.concatenate([np.ravel(item) for item in value]) if isinstance(value, list) else np.ravel(value)
+    return any(
+        repeats(consequence.value, value) and not repeats(right.value, key.value(name))
+        for name, value in earlier.items()
+    )

@@ -32,7 +32,7 @@ class Observed:
     cell: int | None = None
     mishap: Mishap | None = None
     aborted: bool = False  # its own answer cell hung or died
-    printed: str = ""
+    printed: str = ""  # by its answer cell
     origins: set[str] = field(default_factory=set)  # the variables it was computed from
     typed: bool = False
     changed_data: dict[str, int | None] = field(default_factory=dict)  # before it was read, and in which cell
@@ -99,6 +99,7 @@ class Plan:
                         cells[name].append(number)
             elif isinstance(step, Read) and last_reads[step.name] == number:
                 work = cells[step.name]
+                answering = [n for n in work if self._role(self.ran[n]) == "answer"]
                 mishap, aborted = self._mishap(step.name, work, replies, reply)
                 observed[step.name] = Observed(
                     reply,
@@ -106,7 +107,7 @@ class Plan:
                     self.ran[work[0]].number if work else None,
                     mishap,
                     aborted,
-                    "\n".join(_text(output) for n in work for output in replies[n].outputs),
+                    "\n".join(_text(output) for n in answering for output in replies[n].outputs),
                     flow.origins(step.name),
                     flow.is_typed(step.name, data),
                     dict(changed),

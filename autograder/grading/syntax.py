@@ -1,6 +1,7 @@
 """What a student's code says, read without running it."""
 
 import ast
+import builtins
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
@@ -12,7 +13,8 @@ LONGEST_PARSED = 200_000  # characters: a syntax tree takes hundreds of times th
 TIMING_MAGIC = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
 OTHER_MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-z]|![^=]).*", re.MULTILINE)
 ASSIGNMENT = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)|([\w, \t()]{1,200})=(?!=))", re.MULTILINE)
-CONVERSIONS = {"np", "numpy", "float", "int", "round", "list", "tuple"}
+MODULES = {"np", "numpy", "plt", "math"}
+BUILTINS = frozenset(dir(builtins))
 
 
 @dataclass(frozen=True)
@@ -70,19 +72,19 @@ class Flow:
 
     def run(self, source: str) -> None:
         for statement in statements(source) or ():
-            for name in statement.alters - CONVERSIONS:
-                rebound = name in statement.binds and name not in statement.reads
+            reads = statement.reads - MODULES - (BUILTINS - self._reads.keys())
+            for name in statement.alters - MODULES:
+                rebound = name in statement.binds and name not in reads
                 before = frozenset() if rebound else self._reads.get(name, frozenset())
-                self._reads[name] = (
-                    before | statement.reads | (statement.binds - {name} if statement.reads else set())
-                )
+                # Names that one computation defines together, as a fit's coefficients, share their fate.
+                self._reads[name] = before | reads | (statement.binds - {name} if reads else set())
 
     def origins(self, name: str) -> set[str]:
         """Empty for a value that was typed in."""
         found: set[str] = set()
         pending = [name]
         while pending:
-            fresh = self._reads.get(pending.pop(), frozenset()) - found - CONVERSIONS
+            fresh = self._reads.get(pending.pop(), frozenset()) - found
             found |= fresh
             pending += fresh
         return found

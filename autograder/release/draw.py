@@ -32,11 +32,7 @@ def draw_variant(
     keep: Mapping[str, Draw] | None = None,
 ) -> Variant:
     """Draws in `keep` stay as they are. Each other one depends on nobody and nothing else."""
-    if language not in assignment.languages:
-        raise Problem(
-            f"{assignment.folder} has no version in {language!r}, which {student} needs. "
-            f"Add `title.{language}` to its assignment.toml, and the templates."
-        )
+    assignment.require_language(language, student)
     draws = dict(keep or {})
     for part in assignment.parts:
         if part.name not in draws:

@@ -5,6 +5,7 @@ from typing import Any
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.exercise import Question
+from autograder.authoring.expected import Returns
 from autograder.authoring.form import Form
 from autograder.authoring.key import Key
 from autograder.language import phrase, phrases
@@ -26,17 +27,21 @@ def form_check_source(
         key = keys[part.name]
         data = [name for name in owners if owners[name] is key]
         forms[question.name] = (
-            None if question.kind == "written" else form_of(key, question, language) | {"data": data}
+            None if question.kind == "written" else forms_of(key, question, language)[0] | {"data": data}
         )
     data_prints = {name: fingerprint(key.data[name]) for name, key in owners.items()}
     title = phrase(language, "notebook.checker")
     return installer(title, FUNCTION, FORM_CHECK, forms, data_prints, phrases(language, "form"))
 
 
-def form_of(key: Key, question: Question, language: str) -> dict[str, Any]:
-    form = key.expected(question).form
-    call = {"call": literal(tuple(key.calls(question)[0]))} if question.kind == "function" else {}
-    return form | call | {"wanted": wanted(form, language)}
+def forms_of(key: Key, question: Question, language: str) -> list[dict[str, Any]]:
+    """One form for a value, and one for each call of a function."""
+    expected = key.expected(question)
+    forms = [expected.form]
+    if isinstance(expected, Returns):
+        calls = zip(expected.calls, key.calls(question), strict=True)
+        forms = [call.form | {"call": literal(tuple(arguments))} for call, arguments in calls]
+    return [form | {"wanted": wanted(form, language)} for form in forms]
 
 
 def wanted(form: Form, language: str) -> str:

@@ -8,6 +8,7 @@ from autograder.release.record import PROSE, Cell
 
 FORMAT = 1
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in Jupyter, and in Colab
 
 Node: TypeAlias = dict[str, Any]
 
@@ -38,10 +39,7 @@ def nbgrader_cell(cell: Cell, points: float | None = None, source: str | None = 
     } | ({"points": points} if grade else {})
     metadata: Node = {"deletable": False, "nbgrader": nbgrader} | ({} if solution else {"editable": False})
     if cell.id == "notebook-checker":
-        metadata |= {
-            "jupyter": {"source_hidden": True},
-            "cellView": "form",
-        }  # folded in Jupyter, and in Colab
+        metadata |= FOLDED
     return free_cell(cell.id, kind, source, **metadata)
 
 

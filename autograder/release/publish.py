@@ -59,15 +59,9 @@ def orders_for(course: Course, assignment: Assignment, only: list[str] | None, r
     for student in students:
         deadline = deadlines.of(student.id)
         addressee = Addressee(student.name, deadline and deadline.astimezone(course.settings.timezone))
-        orders.append(
-            Order(
-                student.id,
-                student.language or course.settings.language,
-                addressee,
-                student.id in submitted,
-                redraw,
-            )
-        )
+        language = student.language or course.settings.language
+        assignment.require_language(language, student.id)
+        orders.append(Order(student.id, language, addressee, student.id in submitted, redraw))
     return orders
 
 

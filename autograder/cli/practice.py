@@ -1,0 +1,36 @@
+"""The command that makes ungraded notebooks."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from autograder.cli.app import AssignmentName, command, counted, current_course, progress_bar, say
+from autograder.cli.authoring import load
+
+
+@command
+def practice(
+    assignment: AssignmentName,
+    count: Annotated[
+        int, typer.Option(min=1, max=1000, help="How many new notebooks to add to the batch.")
+    ] = 5,
+    lang: Annotated[
+        Literal["en", "fr"] | None, typer.Option(help="The course's language unless told.")
+    ] = None,
+    missed: Annotated[
+        bool, typer.Option("--missed", help="Instead, one for each student, on the exercises they missed.")
+    ] = False,
+) -> None:
+    """Make ungraded notebooks with new data, which check each answer at once and give hints."""
+    from autograder.practice.writing import write_batch, write_for_missed
+
+    course = current_course()
+    loaded = load(course, assignment)
+    with progress_bar(f"Practice for {assignment}") as progress:
+        if missed:
+            written = write_for_missed(course, loaded, progress)
+        else:
+            written = write_batch(course, loaded, count, lang or course.settings.language, progress)
+    say(f"Wrote {counted(len(written), 'practice notebook')} in {course.step('practice')}.")
+    if missed:
+        say(f"`riskgrader feedback {assignment}` attaches each one to that student's page.")

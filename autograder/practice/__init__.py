@@ -1,0 +1,1 @@
+"""Ungraded variants that judge each answer at once, inside the notebook."""

@@ -1,0 +1,144 @@
+"""Build a practice notebook. It holds values for its own data, and nothing about any graded variant."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from autograder.authoring.assignment import Assignment
+from autograder.authoring.exercise import Question
+from autograder.authoring.expected import Expected, Returns, rounded
+from autograder.authoring.key import Key
+from autograder.authoring.rule import Rule
+from autograder.authoring.template import Template
+from autograder.grading.diagnose import ancestors, consequence_of
+from autograder.language import french_spacing, phrase, phrases
+from autograder.practice.in_notebook import PRACTICE_CHECK
+from autograder.release.cells import body, heading
+from autograder.release.draw import draw_variant
+from autograder.release.embed import installer
+from autograder.release.form_check import forms_of
+from autograder.release.ipynb import FOLDED, Node, free_cell, notebook
+from autograder.release.record import PROSE
+from autograder.release.render import statement_images
+
+COMPARED_VARIANTS = 12
+
+
+class Practice:
+    def __init__(self, assignment: Assignment, secret: bytes):
+        written = {question.name for _, question in assignment.questions if question.kind == "written"}
+        # Under another name its draws are unrelated to the graded ones, and it cannot be handed in for them.
+        self.assignment = replace(
+            assignment, name=f"{assignment.name}-practice", dropped=assignment.dropped | written
+        )
+        self.secret = secret
+        self.fixed = self._same_for_everyone()
+
+    def notebook(self, label: str, language: str, exercises: Collection[str] | None = None) -> Node:
+        """The same `label` gives the same data."""
+        parts = [part for part in self.assignment.parts if exercises is None or part.name in exercises]
+        title = phrase(language, "practice.title", title=self.assignment.title[language])
+        sheet = replace(self.assignment, parts=parts, title={language: title}, minutes=None, intro={})
+        keys = draw_variant(sheet, self.secret, label, language).keys(sheet)
+        questions = {
+            question.name: self.described(keys[part.name], question, part.templates[language], language)
+            for part, question in sheet.questions
+        }
+        pictures = statement_images(sheet, keys, language)
+        cells = [
+            free_cell(
+                cell.id, "markdown" if cell.role in PROSE else "code", pictures.get(cell.id, cell.source)
+            )
+            for cell in [
+                heading(sheet, language, [], phrase(language, "practice.guide")),
+                *body(sheet, keys, language, "check"),
+            ]
+        ]
+        source = installer(
+            phrase(language, "practice.checker"), "check", PRACTICE_CHECK, questions, words_in(language)
+        )
+        cells.insert(2, free_cell("notebook-checker", "code", source, **FOLDED))
+        return notebook(cells, sheet.name)
+
+    def described(self, key: Key, question: Question, template: Template, language: str) -> dict[str, Any]:
+        """All that `check` and `hint` know of one question."""
+        section, expected = template.questions[question.name], key.expected(question)
+        known = {
+            "forms": forms_of(key, question, language),
+            "hints": [note.body.render(key) for note in section.notes_of("hint")],
+            "parents": [name for name in key.parents(question) if name not in self.assignment.dropped],
+        }
+        if question.name in self.fixed:
+            return known
+        mistakes = {}
+        for mistake in question.mistakes:
+            if wrong := key.mistaken(question, mistake):
+                note = template.mistake(question.name, mistake.name)
+                text = note.body.render(key, yours=_as_answered(wrong), **key.pick(key.parents(question)))
+                see = note.see or section.see
+                where = (
+                    f"\n\n{phrase(language, 'practice.see', section=french_spacing(see, language))}"
+                    if see
+                    else ""
+                )
+                mistakes[mistake.name] = (
+                    wrong.rule,
+                    f"**{french_spacing(note.title, language)}.** {text}{where}",
+                )
+        return known | {
+            "rule": expected.rule,
+            "value": expected.value,
+            "continuous": expected.continuous,
+            "after_rounding": list(_after_rounding(key, question)),
+            "mistakes": mistakes,
+        }
+
+    def _same_for_everyone(self) -> set[str]:
+        """Judging these would give away the graded answer."""
+        sheet = self.assignment
+        variants = [
+            draw_variant(sheet, self.secret, f"compared/{n}", sheet.languages[0])
+            for n in range(COMPARED_VARIANTS)
+        ]
+        first, *others = (variant.keys(sheet) for variant in variants)
+        return {
+            question.name
+            for part, question in sheet.questions
+            if all(
+                keys[part.name].expected(question).accepts(first[part.name].expected(question).value)
+                for keys in others
+            )
+        }
+
+
+def words_in(language: str) -> dict[str, str]:
+    slips = {
+        name: text
+        for name, text in phrases(language, "marking").items()
+        if name.startswith(("sign", "factor", "too_"))
+    }
+    return phrases(language, "form") | slips | phrases(language, "practice")
+
+
+def _after_rounding(key: Key, question: Question) -> Iterator[Rule]:
+    """The grader accepts what follows from rounded earlier answers, and recomputes it. A notebook cannot."""
+    earlier = {name: key.expected(key.exercise.questions[name]) for name in ancestors(key, question)}
+    right = key.expected(question)
+    for style in (".3g", ".4g", ".1f", ".2f", ".3f"):
+        coarse = {name: rounded(e.value, style) for name, e in earlier.items() if e.continuous}
+        coarse = {name: value for name, value in coarse.items() if earlier[name].accepts(value)}
+        for values in [
+            *({name: value} for name, value in coarse.items()),
+            *([coarse] if len(coarse) > 1 else []),
+        ]:
+            _, consequence = consequence_of(key, question, values)
+            if consequence and not right.accepts(consequence.value, 0.1):
+                yield consequence.rule
+
+
+def _as_answered(expected: Expected) -> Any:
+    if isinstance(expected, Returns):
+        return [np.asarray(value) for value in expected.value]
+    return np.asarray(expected.value)

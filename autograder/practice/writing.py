@@ -1,0 +1,57 @@
+"""Write practice notebooks: a batch for anyone, or one for each student on what they missed."""
+
+from collections.abc import Callable
+from itertools import count, islice
+from pathlib import Path
+
+from autograder.authoring.assignment import Assignment
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.marks.reading import read_marks
+from autograder.practice.notebook import Practice
+from autograder.release.ipynb import as_file
+
+Progress = Callable[[int, int], None]
+
+
+def write_batch(
+    course: Course, assignment: Assignment, size: int, language: str, progress: Progress
+) -> list[Path]:
+    """Numbered after those already there, so each batch has new data."""
+    assignment.require_language(language, "this batch")
+    practice = Practice(assignment, course.secret)
+    paths = (course.step("practice") / f"{practice.assignment.name}-{language}-{n}.ipynb" for n in count(1))
+    fresh = list(islice((path for path in paths if not path.exists()), size))
+    for done, path in enumerate(fresh, 1):
+        write_whole(path, as_file(practice.notebook(f"batch/{path.stem}", language)))
+        progress(done, size)
+    return fresh
+
+
+def write_for_missed(course: Course, assignment: Assignment, progress: Progress) -> list[Path]:
+    marks = [mark for mark in read_marks(course, assignment.name) if mark.questions]
+    if not marks:
+        raise Problem(
+            f"Nobody has a mark for {assignment.name} yet. Run `riskgrader grade {assignment.name}` first."
+        )
+    practice = Practice(assignment, course.secret)
+    written = []
+    for done, mark in enumerate(marks, 1):
+        lost = {
+            name
+            for name, verdict in mark.questions.items()
+            if verdict.score is not None and verdict.score < verdict.max_score
+        }
+        exercises = {part.name for part, question in practice.assignment.questions if question.name in lost}
+        student = mark.student.id
+        path = course.folder("practice", student, assignment.name) / f"{practice.assignment.name}.ipynb"
+        if exercises and mark.result:
+            write_whole(
+                path, as_file(practice.notebook(f"missed/{student}", mark.result.language, exercises))
+            )
+            written.append(path)
+        else:
+            path.unlink(missing_ok=True)
+        progress(done, len(marks))
+    return written
