@@ -1,0 +1,113 @@
+"""Deadlines, extensions and penalties, which are worked out when marks are read."""
+
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from autograder.errors import Problem
+from autograder.marks.deadlines import parse_deadline
+from tests.grading.bench import copy_of
+
+PARIS = ZoneInfo("Europe/Paris")
+
+
+@pytest.fixture(scope="module")
+def marked(released_room, tmp_path_factory):
+    room = copy_of(released_room, tmp_path_factory.mktemp("late"))
+    room.run("deadline", "quiz", "2026-10-12", "--penalty", "10")
+    room.run("extend", "quiz", "s3", "2026-10-20", "--reason", "illness")
+    times = {
+        "s1": "2026-10-12 21:59:30 UTC",
+        "s2": "2026-10-13 22:30:00 UTC",
+        "s3": "2026-10-19 08:00:00 UTC",
+    }
+    for student, time in times.items():
+        room.submit(student, room.solved(student), at=time)
+    room.run("grade", "quiz")
+    for student in times:
+        room.run("override", "quiz", student, "4", "--question", "why", "--reason", "complete")
+    return room
+
+
+@pytest.fixture
+def late(marked, tmp_path):
+    return copy_of(marked, tmp_path)
+
+
+def scores(room):
+    return [row["score"] for row in room.export().values()]
+
+
+def test_each_day_started_costs_a_share_of_all_the_points(late):
+    # s2 sent at 00:30 on the 14th in Paris: two days, 20% of 15.
+    assert scores(late) == [15, 12, 15, None]
+
+
+def test_a_penalty_vanishes_when_the_deadline_moves(late):
+    late.run("deadline", "quiz", "2026-10-14 12:00")
+    assert scores(late) == [15, 15, 15, None]
+
+
+def test_an_extension_can_be_withdrawn_and_never_shortens(late):
+    late.run("extend", "quiz", "s3", "none")
+    assert scores(late)[2] == 15 - 7 * 1.5
+    assert "extends nothing" in late.run("extend", "quiz", "s1", "2026-10-01", status=1).err
+
+
+def test_an_override_is_final_and_an_excuse_is_not_a_zero(late):
+    late.run("override", "quiz", "s2", "13,5", "--reason", "appeal")
+    late.run("excuse", "quiz", "s4", "--reason", "exchange term")
+    assert scores(late) == [15, 13.5, 15, None]
+    assert late.export()["s4"]["status"] == "excused"
+    late.run("override", "quiz", "s2", "none", "--reason", "withdrawn")
+    assert scores(late)[1] == 12
+    told = late.run("history", "quiz", "s2").out
+    assert (
+        told.index("first graded") < told.index("complete") < told.index("appeal") < told.index("withdrawn")
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("s1", "16"), "quiz is out of 15"),
+        (("s1", "nan"), "quiz is out of 15"),
+        (("s1", "5", "--question", "why"), "why is out of 4"),
+        (("s1", "1", "--question", "how"), "no question 'how'"),
+        (("s4", "1", "--question", "why"), "is not-submitted"),
+        (("s11", "1"), "Did you mean s1?"),
+    ],
+)
+def test_a_bad_override_is_refused(late, arguments, said):
+    assert said in late.run("override", "quiz", *arguments, "--reason", "x", status=1).err
+    assert scores(late) == [15, 12, 15, None]
+
+
+def test_each_notebook_shows_its_students_deadline(room):
+    room.run("deadline", "quiz", "2026-10-12")
+    room.run("extend", "quiz", "s4", "2026-10-27 08:00")
+    room.run("release", "quiz")
+    assert (
+        "Monday 12 October 2026 at 23:59 (Europe/Paris)"
+        in room.notebook("release", "s1")["cells"][0]["source"]
+    )
+    assert "mardi 27 octobre 2026 à 8\u00a0h\u00a000" in room.notebook("release", "s4")["cells"][0]["source"]
+
+
+@pytest.mark.parametrize(
+    ("text", "utc"),
+    [
+        ("2026-10-12", (2026, 10, 12, 21, 59, 59)),
+        ("2026-12-01 18:00", (2026, 12, 1, 17, 0, 59)),
+        ("2026-10-25 02:30:00", (2026, 10, 25, 1, 30, 0)),  # the hour that comes twice
+        ("2026-10-12T10:00:00-04:00", (2026, 10, 12, 14, 0, 0)),
+    ],
+)
+def test_deadlines_are_read_in_the_courses_zone(text, utc):
+    assert parse_deadline(text, PARIS).astimezone(UTC) == datetime(*utc, tzinfo=UTC)
+
+
+def test_an_ambiguous_date_is_refused():
+    with pytest.raises(Problem, match="Write it as 2026-10-12"):
+        parse_deadline("01/02/2026", PARIS)

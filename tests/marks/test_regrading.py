@@ -1,0 +1,81 @@
+"""Checks, points and answers change after marking, and no manual mark is lost."""
+
+import pytest
+from nbgrader.api import Gradebook
+
+from tests.grading.bench import copy_of
+
+LISTING = "source/quiz/assignment.toml"
+
+
+@pytest.fixture(scope="module")
+def marked(released_room, tmp_path_factory):
+    room = copy_of(released_room, tmp_path_factory.mktemp("regrade"))
+    room.submit("s1", room.solved("s1"))
+    room.submit("s2", room.solved("s2", richer="richer = 'same'"))
+    room.run("grade", "quiz")
+    with Gradebook(room.course.db_url, room.course.course_id) as gradebook:
+        for student in ("s1", "s2"):
+            gradebook.find_grade("why", "quiz", "quiz", student).manual_score = 3
+        gradebook.db.commit()
+    return room
+
+
+@pytest.fixture
+def room(marked, tmp_path):
+    return copy_of(marked, tmp_path)
+
+
+def marks(room):
+    """As exported, after checking that nbgrader reads the same."""
+    exported = [(row["score"], row["max_score"]) for row in room.export().values()][:2]
+    with Gradebook(room.course.db_url, room.course.course_id) as gradebook:
+        for student, mark in zip(("s1", "s2"), exported, strict=True):
+            submission = gradebook.find_submission("quiz", student)
+            assert mark[0] is None or (submission.score, submission.max_score) == mark
+    return exported
+
+
+def test_a_fixed_check_is_previewed_then_applied_and_recorded(room):
+    room.edit("source/quiz/line.py", 'Choice("down"', 'Choice("same"')
+    preview = room.run("regrade", "quiz").out
+    assert "1 gain, 1 lose" in preview
+    assert "richer 0 → 1" in preview
+    assert marks(room) == [(14, 15), (13, 15)]
+    room.run("regrade", "quiz", "--apply")
+    assert marks(room) == [(13, 15), (14, 15)]
+    history = room.run("history", "quiz", "s1").out
+    assert "why: no mark → 3 (manual)" in history
+    assert "richer: 1 → 0" in history
+    assert "the checks changed" in history
+
+
+def test_a_manual_mark_keeps_its_share_when_points_change(room):
+    room.edit(LISTING, "exercises =", "points = {why = 8, slope = 4}\nexercises =")
+    room.run("regrade", "quiz")
+    assert marks(room) == [(14, 15), (13, 15)]
+    room.run("regrade", "quiz", "--apply")
+    assert marks(room) == [(19, 21), (18, 21)]
+
+
+def test_a_dropped_question_counts_for_nothing_and_can_come_back(room):
+    room.edit(LISTING, "exercises =", 'drop = ["why", "richer"]\nexercises =')
+    room.run("grade", "quiz")
+    assert marks(room) == [(10, 10), (10, 10)]
+    room.edit(LISTING, 'drop = ["why", "richer"]', "")
+    room.run("grade", "quiz")
+    assert marks(room) == [(14, 15), (13, 15)]
+
+
+def test_a_manual_mark_belongs_to_the_answer_it_was_given_for(room):
+    room.submit("s1", room.solved("s1", why="Another argument."))
+    room.submit("s2", room.solved("s2"))
+    room.run("grade", "quiz")
+    assert marks(room) == [(None, 15), (14, 15)]
+    room.submit("s1", room.solved("s1"))
+    room.submit("s2", b"")
+    room.run("grade", "quiz")
+    assert marks(room) == [(14, 15), (None, 15)]
+    room.submit("s2", room.solved("s2"))
+    room.run("grade", "quiz")
+    assert marks(room) == [(14, 15), (14, 15)]

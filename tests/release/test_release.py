@@ -1,0 +1,120 @@
+"""Releasing, and releasing again."""
+
+import json
+import shutil
+
+import nbformat
+import pytest
+
+from autograder.release.cells import as_text
+from autograder.release.record import read_record
+from autograder.reports.markup import to_html
+from tests.classroom import cell
+from tests.grading.bench import FULL
+
+
+def data(room):
+    return {
+        id: read_record(room.course, id, "quiz").draws["line"].data
+        for id in room.course.students_in("variants", "quiz")
+    }
+
+
+def test_each_student_gets_a_valid_notebook_with_their_own_data(room):
+    assert len({json.dumps(values) for values in data(room).values()}) == 4
+    for step in ("release", "solutions"):
+        nbformat.validate(room.notebook(step, "s1"))
+    assert str(data(room)["s1"]["gpa"]) in cell(room.notebook("release", "s1"), "line-data-1")["source"]
+    assert "Rangez" in cell(room.notebook("release", "s4"), "slope-statement")["source"]
+    assert not any(
+        word in json.dumps(room.notebook("release", "s1")) for word in ("polyfit", "flatters", "remedy")
+    )
+
+
+def test_releasing_again_changes_nobodys_data(room):
+    before = data(room)
+    room.enrol("a-newcomer")
+    (room.root / ".secret").unlink()
+    room.edit("source/quiz/line.py", "uniform(2, 4, 8)", "uniform(1, 4, 8)")
+    room.edit("source/quiz/line.en.md", "invented graduates", "imaginary graduates")
+    assert "1 new, 4 updated" in room.run("release", "quiz").out
+    assert {id: values for id, values in data(room).items() if id in before} == before
+    assert "imaginary" in json.dumps(room.notebook("release", "s1"))
+    assert "5 unchanged" in room.run("release", "quiz").out
+
+
+def test_data_depend_on_the_secret_and_not_on_the_rest_of_the_class(room):
+    before = data(room)["s2"]
+    for secret, same in ((None, True), ("another", False)):
+        shutil.rmtree(room.root / "variants")
+        if secret:
+            (room.root / ".secret").write_text(secret)
+        room.run("release", "quiz", "--student", "s2")
+        assert (data(room)["s2"] == before) is same
+
+
+def test_redraw_spares_those_who_submitted(room):
+    before = data(room)
+    room.submit("s1", room.solved("s1"))
+    assert "1 student had submitted" in room.run("release", "quiz", "--redraw").out
+    assert [data(room)[id] == before[id] for id in before] == [True, False, False, False]
+    room.submit("s2", room.solved("s2"))
+    room.run("grade", "quiz")
+    assert [room.export()[id]["auto_score"] for id in ("s1", "s2")] == [FULL, FULL]
+
+
+def test_an_exam_reuses_an_exercise_with_new_data(room):
+    (room.root / "source/exam").mkdir()
+    (room.root / "source/exam/assignment.toml").write_text(
+        'title.en = "Exam"\nexercises = ["quiz/line"]\npoints.slope = 7\ndrop = ["why"]'
+    )
+    assert "no version in 'fr', which s4 needs" in room.run("release", "exam", status=1).err
+    assert not (room.root / "release/s1/exam").exists()
+    room.run("release", "exam", "--student", "s1")
+    assert read_record(room.course, "s1", "exam").draws["quiz/line"].data != data(room)["s1"]
+    room.submit("s1", room.solved("s1", "exam"), "exam")
+    room.run("grade", "exam")
+    assert room.export("exam")["s1"]["score"] == 16
+
+
+def test_a_name_stays_text():
+    html = to_html(as_text("<script>a</script> *b* $c$ [d](e) O'Connor-Zoé"), trusted=True)
+    assert not any(tag in html for tag in ("<script", "<em", "<math", "<a "))
+    assert "O'Connor-Zoé" in html
+
+
+def test_a_later_format_is_refused_by_name(room):
+    room.edit("variants/s1/quiz/variant.json", '"format": 1', '"format": 2')
+    assert "variant.json has format 2" in room.run("release", "quiz", "--student", "s1", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("release", "quizz"), "has no assignment 'quizz'"),
+        (("grade", "../quiz"), "has no assignment '../quiz'"),
+        (("release", "quiz", "--student", "s9"), "no student 's9'"),
+        (("show", "quiz", "s9"), "no student 's9'"),
+        (("preview", "quiz", "--variant", "../x"), "was not released to"),
+        (("new", "quiz", "line"), "line.py already exists"),
+        (("init", "."), "is not empty"),
+    ],
+)
+def test_bad_calls_name_their_cause(room, arguments, said):
+    assert said in room.run(*arguments, status=1).err
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("timezone = 'Paris'", "Paris"),
+        ("langage = 'fr'", "langage"),
+        ("[limits]\ncell_seconds = -1", "cell_seconds"),
+        ("= 1", "line 1"),
+    ],
+)
+def test_bad_settings_are_named(room, text, said):
+    (room.root / "riskgrader.toml").write_text(text)
+    error = room.run("release", "quiz", status=1).err
+    assert "riskgrader.toml" in error
+    assert said in error
