@@ -76,4 +76,4 @@ def mosaic(ax, labels, p_x, p_one, bayes_rule, band_errors):
     ax.bar(height=band_errors, bottom=start, fill=False, hatch="///", label=labels["errors"], **columns)
     ax.set_xticks(left + p_x / 2, [str(band) for band in range(1, p_x.size + 1)])
     ax.set(xlim=(0, 1), ylim=(0, 1))
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=3, frameon=False)
+    ax.legend(**story.LEGEND_ABOVE)

@@ -31,7 +31,7 @@ def densities(ax, labels, population, guess, noise_sd):
         bulge = 0.5 * noise_sd * population.conditional_density(y, gpa)
         bell = ax.fill_betweenx(y, gpa, gpa + bulge, color="C2", alpha=0.35)
     bell.set_label(labels["density"])
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.99), ncols=3, frameon=False)
+    ax.legend(**story.LEGEND_ABOVE)
 
 
 @exercise.question(points=0.5, solution="noise_floor = noise_sd**2")
