@@ -65,16 +65,14 @@ class Outputs:
                 text, images = weigh(output | {"data": kept})
             except Garbage:
                 continue
-            if (text <= self._text_left and images <= self._images_left) or self._fits_as_image(text, images):
+            # A figure or the cell's result still shows after a flood of text, while the spare room lasts.
+            spare = 10_000 if images or count is not None else 0
+            if text <= self._text_left + spare and images <= self._images_left:
                 self._text_left -= text
                 self._images_left -= images
                 self._items.append(output | {"data": json.loads(json.dumps(kept))})
                 return
             self._cut = True
-
-    def _fits_as_image(self, text: int, images: int) -> bool:
-        """A figure still shows after a flood of text, for as long as the spare room lasts."""
-        return 0 < images <= self._images_left and text <= self._text_left + 10_000
 
 
 def _as_stored(mime: str, content: Any) -> Any:

@@ -19,8 +19,8 @@ from traitlets.config import Config
 
 from autograder.sandbox import figures
 from autograder.sandbox.outputs import Outputs
+from autograder.sandbox.wire import NO_COMMANDS
 
-NO_COMMANDS = "[command not run when grading / commande ignorée à la correction]"
 _TEXT_ONLY = (int, float, bool, str, tuple, list, np.float64, np.int64, np.ndarray)
 _INSTALLERS = ("pip", "uv", "conda", "mamba", "micromamba")
 _SCRIPTS = ("bash", "sh", "script", "system", "sx", "!")

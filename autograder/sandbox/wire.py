@@ -28,6 +28,7 @@ MESSAGE_CHARS = 1000
 # Room past the limit on text, for the notice that it was cut and for the cell's error.
 SPARE_TEXT = 50_000
 # Students of both languages read it.
+NO_COMMANDS = "[command not run when grading / commande ignorée à la correction]"
 CUT_OUTPUT = {"output_type": "stream", "name": "stderr", "text": "\n[… output cut / sortie tronquée …]\n"}
 
 _KINDS = get_args(get_type_hints(Failure)["kind"])
