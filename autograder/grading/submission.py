@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import dateutil.parser
 
@@ -131,12 +133,15 @@ class Submission:
 def parse_timestamp(text: str) -> datetime | None:
     """Only a full date with its year first, so that nothing is guessed."""
     try:
+        if named := re.fullmatch(r"(.+:[\d.]+) ((?!UTC$|GMT$)[A-Z][A-Za-z_/-]+)", text.strip()):
+            local = dateutil.parser.isoparse(named[1])  # as in `2015-02-02 14:58:23 America/Los_Angeles`
+            return local.replace(tzinfo=ZoneInfo(named[2])).astimezone(UTC)
         date, _, time = text.strip().replace("/", "-").replace("T", " ", text.find("T") == 10).partition(" ")
         moment = dateutil.parser.isoparse(
             f"{date}T{time.replace(' ', '').replace('UTC', 'Z').replace('GMT', 'Z')}"
         )
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, ZoneInfoNotFoundError, OSError):
         return None
 
 
