@@ -73,6 +73,9 @@ def save(db: Connection, layout: Layout, entries: list[Entry]) -> list[Change]:
     for table, values in new.items():
         if values:
             db.execute(insert(table), values)
+    if comments := changed.pop(t.comment, None):
+        which = (t.comment.c.notebook_id == bindparam("sheet"), t.comment.c.cell_id == bindparam("cell"))
+        db.execute(update(t.comment).where(*which), comments)
     with explaining_manual_changes(db, "regraded: the answer or its points changed"):
         for table, values in changed.items():
             db.execute(update(table).where(table.c.id == bindparam("row")), values)
@@ -101,6 +104,9 @@ def _write_rows(
         place = {"notebook_id": rows.notebooks[layout.notebooks[slot.notebook]], "cell_id": slot.id}
         if slot.takes_comment and slot.id not in rows.comments:
             new[t.comment].append({"id": uuid4().hex, **place})
+        if slot.takes_comment and result.unanswered is not None:
+            said = "No response." if f"{slot.notebook}/{slot.name}" in result.unanswered else None
+            changed[t.comment].append({"sheet": place["notebook_id"], "cell": slot.id, "auto_comment": said})
         if slot.max_score is None:
             continue
         name, verdict = verdicts.get((slot.notebook, slot.name), (slot.name.removesuffix("-check"), None))

@@ -20,6 +20,7 @@ from autograder.gradebook.scores import State, read_states
 from autograder.gradebook.students import read_students
 from autograder.gradebook.writer import Change, Entry, save
 from autograder.grading.marker import Graded, Marker, Task, TemplatedMarker
+from autograder.grading.plain.marker import PlainMarker
 from autograder.grading.result import Result
 from autograder.grading.submission import TIMESTAMP, Submission, Unreadable
 from autograder.sandbox.protocol import Job, Reply, SandboxError
@@ -44,7 +45,7 @@ class Summary:
 
 
 def marker_for(course: Course, assignment: str) -> Marker:
-    return TemplatedMarker(course, assignment)
+    return (TemplatedMarker if course.is_templated(assignment) else PlainMarker)(course, assignment)
 
 
 def grade_class(
@@ -131,8 +132,8 @@ class Batch:
             folder = self.course.folder("autograded", entry.result.student, self.assignment)
             if not files:
                 shutil.rmtree(folder, ignore_errors=True)
-            elif TIMESTAMP not in files:
-                (folder / TIMESTAMP).unlink(missing_ok=True)
+            for stale in {TIMESTAMP, *(path.name for path in folder.glob("*.ipynb"))} - set(files):
+                (folder / stale).unlink(missing_ok=True)
             for name, content in files.items():
                 write_whole(folder / name, content)
         self.unsaved.append(entry)

@@ -45,6 +45,7 @@ class Result:
     repairs: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # for a person to judge; they change no mark
     carries: dict[str, list[str]] = field(default_factory=dict)  # classmate: the variables of theirs found
+    unanswered: list[str] | None = None  # of a plain assignment: each answer left blank, as "notebook/cell"
 
     @property
     def attention(self) -> list[str]:
