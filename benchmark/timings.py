@@ -1,0 +1,166 @@
+"""Every timing that a row needs. Each is taken once, in a fresh folder, and its scores are checked."""
+
+import json
+import sqlite3
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, Literal, TypeVar, cast
+
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.new_course import BUNDLED
+from autograder.release.ipynb import as_file
+from benchmark import with_otter
+from benchmark.cohort import Cohort, student_id
+from benchmark.commands import Timed, timed
+from benchmark.twin import Twin
+
+Grader = Literal["riskgrader", "riskgrader on the twin", "nbgrader", "otter-grader"]
+T = TypeVar("T")
+
+TEN = Path(__file__).with_name("ten-questions")
+LEAST_SQUARES = BUNDLED / "least-squares"
+TOTALS = """
+    SELECT s.student_id, sum(g.auto_score) FROM grade g
+    JOIN submitted_notebook n ON n.id = g.notebook_id JOIN submitted_assignment s ON s.id = n.assignment_id
+    GROUP BY s.student_id
+"""
+
+
+@dataclass(frozen=True)
+class Work:
+    source: Path = TEN
+    plot: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    """A command's time against the size of the class, from two sizes."""
+
+    sizes: tuple[int, int]
+    seconds: tuple[float, float]
+
+    @classmethod
+    def through(cls, sizes: tuple[int, int], run: Callable[[int], Timed]) -> "Line":
+        line = cls(sizes, (run(sizes[0]).seconds, run(sizes[1]).seconds))
+        if line.each <= 0:
+            raise Problem(
+                f"{sizes[1]} took no longer than {sizes[0]}. Use a quieter machine, or a larger --scale."
+            )
+        return line
+
+    @property
+    def each(self) -> float:
+        return (self.seconds[1] - self.seconds[0]) / (self.sizes[1] - self.sizes[0])
+
+    def at(self, size: int) -> float:
+        return self.seconds[0] + self.each * (size - self.sizes[0])
+
+
+class Timings:
+    def __init__(self, scratch: Path):
+        self._folders = (scratch / str(number) for number in count())
+        self._made: dict[tuple[object, ...], Any] = {}
+        self.log: list[dict[str, object]] = []
+        self.compared: dict[str, int] = {}  # how many scores, by grader
+        self.disagreements: list[str] = []
+
+    def warm_up(self) -> None:
+        """Fills the system's file cache and Matplotlib's font cache."""
+        root = self._cohort(TEN).submitted(next(self._folders), 1, plot=True)
+        timed(root, 2, "autograder", "grade", TEN.name)
+
+    def grade(self, grader: Grader, work: Work, size: int, cores: int) -> Timed:
+        return self._graded(grader, work, size, cores)[1]
+
+    def grade_again(self, size: int, cores: int) -> Timed:
+        root, _ = self._graded("riskgrader", Work(), size, cores)
+        again = self._run(f"riskgrader grade, {size} unchanged", root, cores, "autograder", "grade", TEN.name)
+        if f"{size} unchanged" not in again.output:
+            raise Problem(f"`grade` found something new in an unchanged class:\n{again.output}")
+        return again
+
+    def feedback(self, grader: Grader, size: int, cores: int) -> Timed:
+        root, _ = self._graded(grader, Work(), size, cores)
+        command = ("nbgrader", "generate_feedback") if grader == "nbgrader" else ("autograder", "feedback")
+        taken = self._run(f"{grader} feedback, {size}", root, cores, *command, TEN.name)
+        _require_files(root, "feedback/*/*/*.html", size)
+        return taken
+
+    def release(self, source: Path, size: int, cores: int) -> Timed:
+        root = self._cohort(source).enrolled(next(self._folders), size).root
+        taken = self._run(
+            f"riskgrader release {source.name}, {size}", root, cores, "autograder", "release", source.name
+        )
+        _require_files(root, "release/*/*/*.ipynb", size)
+        return taken
+
+    def floor(self, work: Work) -> float:
+        root = next(self._folders)
+        write_whole(root / "cells.ipynb", as_file(self._twin(work.source).without_tests(0, plot=work.plot)))
+        return float(timed(root, 1, "benchmark.floor", "cells.ipynb").output.split()[-1])
+
+    def _graded(self, grader: Grader, work: Work, size: int, cores: int) -> tuple[Path, Timed]:
+        def grade() -> tuple[Path, Timed]:
+            root, name = next(self._folders), work.source.name
+            label = f"{grader}, {name}{' with a plot' * work.plot}, {size}"
+            if grader == "otter-grader":
+                taken = self._run(
+                    label, root, cores, "benchmark.with_otter", *self._for_otter(root, work, size)
+                )
+                scores = json.loads((root / with_otter.SCORES).read_text())
+            else:
+                maker = self._cohort(work.source) if grader == "riskgrader" else self._twin(work.source)
+                maker.submitted(root, size, plot=work.plot)
+                command = ("nbgrader", "autograde") if grader == "nbgrader" else ("autograder", "grade")
+                taken = self._run(label, root, cores, *command, name)
+                _require_files(root, "autograded/*/*/*.ipynb", size)
+                with closing(sqlite3.connect(root / "gradebook.db")) as db:
+                    scores = dict(db.execute(TOTALS))
+            self.compared[grader] = self.compared.get(grader, 0) + size
+            for number in range(size):
+                given, deserved = scores.get(student_id(number)), self._cohort(work.source).deserved(number)
+                if given is None or abs(given - deserved) > 1e-6:
+                    self.disagreements.append(f"{label}: {student_id(number)} got {given}, not {deserved:g}")
+            return root, taken
+
+        return self._once((grader, work, size, cores), grade)
+
+    def _for_otter(self, root: Path, work: Work, size: int) -> list[str]:
+        twin = self._twin(work.source)
+        with_otter.write_tests(root, twin)
+        timed(root, 2, "otter", "generate", "--output-path", "autograder.zip")
+        files = [f"{student_id(number)}.ipynb" for number in range(size)]
+        for number, file in enumerate(files):
+            write_whole(root / file, as_file(twin.without_tests(number, plot=work.plot)))
+        return ["autograder.zip", *files]
+
+    def _run(self, label: str, root: Path, cores: int, module: str, *arguments: object) -> Timed:
+        taken = timed(root, cores, module, *arguments)
+        print(f"{taken.seconds:8.2f} s  {label}, on {cores} core{'s' * (cores > 1)}", file=sys.stderr)
+        self.log.append({"run": label, "cores": cores, "seconds": taken.seconds, "peak_mb": taken.peak_mb})
+        return taken
+
+    def _cohort(self, source: Path) -> Cohort:
+        if not source.is_dir():
+            raise Problem(f"{source} does not exist. Restore it, or leave its rows out with --only.")
+        return self._once((Cohort, source), lambda: Cohort(next(self._folders), source, images=source != TEN))
+
+    def _twin(self, source: Path) -> Twin:
+        return self._once((Twin, source), lambda: Twin(next(self._folders), self._cohort(source)))
+
+    def _once(self, key: tuple[object, ...], make: Callable[[], T]) -> T:
+        if key not in self._made:
+            self._made[key] = make()
+        return cast(T, self._made[key])
+
+
+def _require_files(root: Path, pattern: str, wanted: int) -> None:
+    if (found := len(list(root.glob(pattern)))) != wanted:
+        raise Problem(
+            f"The command left {found} files as {pattern}, not {wanted}, so its time means nothing."
+        )

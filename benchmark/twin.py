@@ -1,0 +1,85 @@
+"""The plain nbgrader twin of an assignment: one variant's notebook, with hidden asserts in place of our checks."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from autograder.authoring.rule import Rule
+from autograder.files import write_whole
+from autograder.release.embed import literal
+from autograder.release.ipynb import Node, as_file
+from benchmark.cohort import Cohort, grade_id, hand_in
+from benchmark.commands import timed
+
+
+class Twin:
+    def __init__(self, home: Path, cohort: Cohort):
+        self.home, self.cohort, self.given = home, cohort, cohort.rendered(0)
+        self.tests = dict(self._tests())
+        file = Path(cohort.name, f"{cohort.name}.ipynb")
+        source = self.given.released | {"cells": list(self._source_cells())}
+        write_whole(home / "source" / file, as_file(source))
+        timed(home, 2, "nbgrader", "generate_assignment", cohort.name)
+        self.released = json.loads((home / "release" / file).read_bytes())
+
+    def submission(self, number: int, *, plot: bool) -> Node:
+        return self.cohort.answered(number, self.released, self.given, plot=plot)
+
+    def without_tests(self, number: int, *, plot: bool) -> Node:
+        """For a grader that keeps its tests elsewhere."""
+        notebook = self.submission(number, plot=plot)
+        checks = {question.grade_id for question in self.cohort.automatic}
+        cells = [node | {"metadata": {}} for node in notebook["cells"] if grade_id(node) not in checks]
+        return notebook | {"cells": cells}
+
+    def submitted(self, root: Path, count: int, *, plot: bool) -> Path:
+        shutil.copytree(self.home, root)
+        for number in range(count):
+            hand_in(root, number, self.cohort.name, as_file(self.submission(number, plot=plot)))
+        return root
+
+    def _tests(self) -> Iterator[tuple[str, str]]:
+        keys = self.given.variant.keys(self.cohort.assignment)
+        for part, question in self.cohort.assignment.questions:
+            if question.kind == "written":
+                continue
+            rule, name = keys[part.name].expected(question).rule, question.name
+            if question.kind == "function":
+                calls = [f"{name}(*{literal(tuple(call))})" for call in keys[part.name].calls(question)]
+                conditions = list(map(_condition, calls, rule["calls"]))
+            else:
+                conditions = [_condition(name, rule)]
+            yield name, "\n".join(f"assert {condition}" for condition in conditions)
+
+    def _source_cells(self) -> Iterator[Node]:
+        for cell, node in zip(self.given.variant.cells, self.given.released["cells"], strict=True):
+            if cell.role == "answer":
+                yield node | {"source": "### BEGIN SOLUTION\n### END SOLUTION"}
+            elif cell.role == "check":
+                yield node | {
+                    "source": f"### BEGIN HIDDEN TESTS\n{self.tests[cell.question]}\n### END HIDDEN TESTS"
+                }
+            elif cell.role != "checker":
+                yield node
+
+
+def _condition(answer: str, rule: Rule) -> str:
+    """The rule as an instructor would write it, with NumPy alone."""
+
+    def shown(value: object) -> str:
+        return literal(np.asarray(value))
+
+    if "any" in rule:
+        return " or ".join(_condition(answer, option) for option in rule["any"])
+    if "right" in rule:
+        return f"np.array_equal({answer}, {shown(rule['right'])})"
+    if "classes" in rule:
+        return f"np.take_along_axis({shown(rule['classes'])}, np.asarray({answer})[..., None], -1).all()"
+    if "risk" in rule:
+        risk = f"(lambda {', '.join(rule['data'])}: {rule['risk']})({', '.join(map(shown, rule['data'].values()))})"
+        return f"{risk}(np.asarray({answer})) <= 1.001 * {risk}({shown(rule['best'])})"
+    middle, half = (rule["high"] + rule["low"]) / 2, (rule["high"] - rule["low"]) / 2 + rule["margin"]
+    return f"np.all(np.abs(np.subtract({answer}, {shown(middle)})) <= {shown(half)})"
