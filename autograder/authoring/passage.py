@@ -48,7 +48,8 @@ class Passage:
 def table(*rows: Sequence[Any], language: str) -> str:
     """A Markdown table. Each row is (label, values); the first is the header."""
     cells = [[label, *(numbers.write(value, language) for value in values)] for label, values in rows]
-    cells.insert(1, [":--", *["--:"] * (len(cells[0]) - 1)])
+    # No colon after a space: French spacing would make it a no-break one, and the table plain text.
+    cells.insert(1, ["---", *["--:"] * (len(cells[0]) - 1)])
     return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
