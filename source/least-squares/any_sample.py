@@ -63,7 +63,7 @@ def mixed_divisors(x, y):
 @exercise.question(
     points=0.5,
     solution="""
-    b1, b0 = np.polyfit(campus_gpa, campus_salary, 1)  # highest power first
+    b1, b0 = np.polyfit(campus_gpa, campus_salary, 1)
     mean_point = (campus_gpa.mean(), b0 + b1 * campus_gpa.mean())
     """,
 )

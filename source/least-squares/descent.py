@@ -36,11 +36,14 @@ def draw(rng):
 def risk_bowl(ax, labels, survey_gpa, survey_salary, learning_rate):
     best = reference.least_squares(survey_gpa, survey_salary)
     level = survey_salary.mean()
-    intercepts, slopes = np.meshgrid(np.linspace(-0.1, 1.3, 90) * level, np.linspace(-0.1, 0.6, 90) * level)
-    gaps = survey_salary - intercepts[..., None] - slopes[..., None] * survey_gpa
-    heights = best.risk + (level * np.array([0.04, 0.1, 0.2, 0.4, 0.7, 1])) ** 2
-    ax.contour(intercepts, slopes, np.mean(gaps**2, axis=-1), heights, colors="C0", linewidths=0.9)
-    ax.plot([], [], color="C0", linewidth=0.9, label=labels["contours"])
+    # The excess risk is var(x) Δslope² + Δheight², where the height is taken at the mean GPA.
+    angles = np.linspace(0, 2 * np.pi, 400)[:, None]
+    radii = level * np.array([0.03, 0.08, 0.2, 0.4, 0.7, 1])
+    tilts = radii * np.cos(angles) / survey_gpa.std()
+    shifts = radii * np.sin(angles) - tilts * survey_gpa.mean()
+    contours = ax.plot(best.intercept + shifts, best.slope + tilts, color="C0", linewidth=0.9)
+    contours[0].set_label(labels["contours"])
+    ax.set(xlim=(-0.15 * level, 1.3 * level), ylim=(-0.15 * level, 0.6 * level))
     path = reference.descent_path(survey_gpa, survey_salary, learning_rate, STEPS_SHOWN)
     ax.plot(*path.T, "o-", color="C1", markersize=4, label=labels["path"])
     ax.legend(loc="upper right", framealpha=1)
@@ -115,7 +118,8 @@ def slope_first(survey_gpa, survey_salary):
     for (x1, y1), (x2, y2) in combinations(zip(survey_gpa, survey_salary), 2):
         b1 = (y2 - y1) / (x2 - x1)
         candidates.append((y1 - b1 * x1, b1))
-    l1_line = min(candidates, key=lambda b: np.abs(survey_salary - b[0] - b[1] * survey_gpa).sum())
+    risks = [np.abs(survey_salary - a - b * survey_gpa).mean() for a, b in candidates]
+    l1_line = candidates[np.argmin(risks)]
     """,
 )
 def l1_line(survey_gpa, survey_salary):

@@ -94,6 +94,11 @@ def swapped_axes(gpa, salary):
     return reference.least_squares(salary, gpa).intercept
 
 
+@intercept.mistake()
+def through_origin():
+    return Near(0, absolute=1e-6)
+
+
 @intercept.mistake(credit=0.25)
 def added_term(gpa, salary, slope):
     return salary.mean() + slope * gpa.mean()

@@ -30,7 +30,8 @@ def draw(rng):
     line = reference.least_squares(gpa, salary)
     # One newcomer between each two pilot graduates, where the interpolating polynomial is free to swing.
     fresh_gpa = (gpa[:-1] + rng.uniform(0.3, 0.7, INTERPOLATING) * np.diff(gpa)).round(2)
-    fresh_salary = (line(fresh_gpa) + rng.normal(0, np.sqrt(line.risk), INTERPOLATING)).round(1)
+    noise = np.sqrt(line.sse / (PILOT_SIZE - 2))
+    fresh_salary = (line(fresh_gpa) + rng.normal(0, noise, INTERPOLATING)).round(1)
     of_line, of_polynomial = risks_on(fresh_gpa, fresh_salary, gpa, salary)
     require(of_polynomial > 1.2 * of_line, "the interpolating polynomial is lucky on the newcomers")
     return {
@@ -150,7 +151,8 @@ def interpolation_risk(pilot_salary):
     fresh_risks = []
     for p in (1, 5):
         learnt = np.polyfit(pilot_gpa, pilot_salary, p)
-        fresh_risks.append(np.mean((fresh_salary - np.polyval(learnt, fresh_gpa)) ** 2))
+        fitted = np.polyval(learnt, fresh_gpa)
+        fresh_risks.append(np.mean((fresh_salary - fitted) ** 2))
     """,
 )
 def fresh_risks(fresh_gpa, fresh_salary, pilot_gpa, pilot_salary):

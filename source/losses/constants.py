@@ -2,7 +2,7 @@
 import numpy as np
 
 import reference
-from autograder import Exercise, Near
+from autograder import Exercise, Near, OneOf
 
 from .skewed import draw_skewed, medians, unsorted_medians
 
@@ -17,6 +17,11 @@ def draw(rng):
 @exercise.derived
 def scanned(incomes, scan_step):
     return np.arange(incomes.min(), incomes.max() + scan_step, scan_step)
+
+
+def winner(incomes, scanned, loss):
+    """Of the grid that is asked for. Another grid may land anywhere within a step of a minimiser."""
+    return scanned[reference.constant_risks(incomes, scanned, loss).argmin()]
 
 
 @exercise.question(points=1.5, solution="best_l2 = incomes.mean()")
@@ -63,12 +68,13 @@ def unsorted_median(incomes):
     points=1,
     solution="""
     constants = np.arange(incomes.min(), incomes.max() + scan_step, scan_step)
-    risks = np.mean((incomes - constants[:, None]) ** 2, axis=1)  # one row for each constant
+    risks = np.mean((incomes - constants[:, None]) ** 2, axis=1)
     scan_l2 = constants[np.argmin(risks)]
     """,
 )
-def scan_l2(incomes, scan_step):
-    return Near(reference.best_constant(incomes, "l2"), absolute=scan_step)
+def scan_l2(incomes, scanned, scan_step):
+    mean = reference.best_constant(incomes, "l2")
+    return OneOf(winner(incomes, scanned, "l2"), Near(mean, absolute=scan_step))
 
 
 @scan_l2.mistake(credit=0.5)
@@ -89,8 +95,8 @@ def square_inside(incomes):
     scan_l1 = constants[np.argmin(risks)]
     """,
 )
-def scan_l1(incomes, scan_step):
-    return medians(incomes, absolute=scan_step)
+def scan_l1(incomes, scanned, scan_step):
+    return OneOf(winner(incomes, scanned, "l1"), medians(incomes, absolute=scan_step))
 
 
 @scan_l1.mistake(credit=0.5)

@@ -13,6 +13,7 @@ def draw_skewed(rng, size):
     """In an order where skipping the sort gives a visibly wrong median."""
     ordinary = rng.uniform(36, 100) * rng.lognormal(0, 0.13, size - 1)
     salaries = np.append(ordinary, ordinary.mean() * rng.uniform(2.3, 4.5)).round(1)
+    require(np.unique(salaries).size == size, "two salaries are equal")
     low, high = reference.median_interval(salaries)
     for _ in range(SHUFFLES):
         rng.shuffle(salaries)

@@ -1,5 +1,6 @@
 import pytest
 
+from autograder.authoring.key import Key
 from tests.course.desk import lost, open_desk
 
 VARIANT = 1
@@ -115,7 +116,7 @@ def test_three_digits_carried_forward_are_plainly_right(desk):
         ("neighbour_salary", (58 + 60) / 2, False),
         ("interpolation_risk", 1e-12, True),
         ("interpolation_risk", 0.01, False),
-        # The best L1 line joins (2.4, 52) and (3.9, 69). The last one is within 10 % of its risk.
+        # The best L1 line joins (2.4, 52) and (3.9, 69).
         ("l1_line", (24.8, 11.3), True),
         ("l1_line", (20, 12.7), False),
         ("l2_line", (24.2, 11.3), True),
@@ -154,6 +155,14 @@ def test_a_slip_is_named_and_costs_only_its_own_question(desk, question, code, m
     assert [name for name, verdict in verdicts.items() if verdict.outcome in ("partial", "wrong")] == [
         question
     ]
+
+
+def test_every_best_l1_line_is_right_when_there_are_many(desk):
+    part, question = next(pair for pair in desk.assignment.questions if pair[1].name == "l1_line")
+    # Any line that passes between the two salaries, at both GPAs, has the lowest risk.
+    key = Key(part.exercise, {"survey_gpa": [2, 2, 4, 4], "survey_salary": [50, 56, 70, 76]}, seed=0)
+    lines = [(30, 10), (36, 10), (24, 13), (42, 7), (33.3, 9.87), (28, 10), (38, 10)]
+    assert [key.expected(question).accepts(line) for line in lines] == [True] * 5 + [False] * 2
 
 
 def test_a_broken_function_costs_only_its_own_question(desk):

@@ -1,5 +1,6 @@
 import pytest
 
+from autograder.reports.markup import to_html
 from tests.course.desk import lost, open_desk
 
 VARIANT = 1
@@ -50,6 +51,12 @@ def test_the_solved_textbook_shows_the_chapters_values(desk, language):
         "group_l1 = 51",
     ):
         assert f"`{shown}`" in text
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_graduates_are_laid_out_as_a_table(desk, language):
+    cells = desk.rendered("textbook", language).released["cells"]
+    assert any("<table" in to_html(node["source"]) for node in cells if node["cell_type"] == "markdown")
 
 
 def test_other_methods_earn_every_point_on_fifty_variants(desk):
