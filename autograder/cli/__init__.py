@@ -2,7 +2,20 @@
 
 import sys
 
-from autograder.cli import authoring, collect, export, grading, mark, marks, practice, release, reports, roster, start  # noqa: F401
+from autograder.cli import (  # noqa: F401
+    authoring,
+    collect,
+    export,
+    grading,
+    handout,
+    mark,
+    marks,
+    practice,
+    release,
+    reports,
+    roster,
+    start,
+)
 from autograder.cli.app import app, warn
 from autograder.errors import Problem
 

@@ -10,7 +10,7 @@ import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.course import Course
@@ -116,7 +116,7 @@ class Attempts:
             shutil.copytree(self.folder / str(attempt.number) / "files", new, symlinks=True)
             _remove(new / TIMESTAMP)
             if time:
-                (new / TIMESTAMP).write_text(f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
+                (new / TIMESTAMP).write_text(f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC")
             if self.submitted.exists():
                 self.submitted.rename(old)
             new.rename(self.submitted)
