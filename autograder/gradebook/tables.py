@@ -115,14 +115,24 @@ _WHEN = """
     CREATE TRIGGER riskgrader_manual_mark AFTER UPDATE ON grade FOR EACH ROW
     WHEN (old.manual_score {differs} new.manual_score OR old.extra_credit {differs} new.extra_credit)
 """
+# After `nbgrader db student remove` or `assignment remove`, a result left behind would pass for graded work.
+_FORGET_RESULT = """
+    DELETE FROM riskgrader_result
+    WHERE student = old.student_id AND assignment = (SELECT name FROM assignment WHERE id = old.assignment_id);
+"""
+_ON_REMOVAL = "CREATE TRIGGER riskgrader_removal AFTER DELETE ON submitted_assignment FOR EACH ROW "
 TRIGGERS = {
     "sqlite": [
-        _WHEN.format(differs="IS NOT") + f"BEGIN {_LOG_MANUAL_MARK.format(now='CURRENT_TIMESTAMP')} END"
+        _WHEN.format(differs="IS NOT") + f"BEGIN {_LOG_MANUAL_MARK.format(now='CURRENT_TIMESTAMP')} END",
+        f"{_ON_REMOVAL} BEGIN {_FORGET_RESULT} END",
     ],
     "postgresql": [
         "CREATE FUNCTION riskgrader_manual_mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
         + _LOG_MANUAL_MARK.format(now="now() AT TIME ZONE 'UTC'")
         + " RETURN new; END $$",
         _WHEN.format(differs="IS DISTINCT FROM") + "EXECUTE FUNCTION riskgrader_manual_mark()",
+        "CREATE FUNCTION riskgrader_removal() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        f"{_FORGET_RESULT} RETURN old; END $$",
+        f"{_ON_REMOVAL} EXECUTE FUNCTION riskgrader_removal()",
     ],
 }
