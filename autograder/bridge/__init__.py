@@ -3,7 +3,21 @@
 from pathlib import Path
 from typing import Any
 
+from autograder.bridge.advice import advise_on_templates
 from autograder.bridge.course_id import default_course_id
+
+MARKING_VIEW = "autograder.bridge.marking_view.MarkingView"
+CLASSES = {
+    "Autograde.exporter_class": "converters.GradeTemplated",
+    "GenerateAssignment.exporter_class": "converters.RefuseTemplated",
+    "GenerateSolution.exporter_class": "converters.RefuseTemplated",
+    "GenerateSourceWithTests.exporter_class": "converters.RefuseTemplated",
+    "GenerateFeedback.exporter_class": "converters.WriteTemplatedFeedback",
+    "ExchangeFactory.release_assignment": "transfers.ReleasePersonal",
+    "ExchangeFactory.collect": "transfers.CollectAttempts",
+    "ExchangeFactory.release_feedback": "transfers.ReleaseDueFeedback",
+    "ExportApp.plugin_class": "export.MarksExport",
+}
 
 
 def configure(config: Any, config_file: str) -> None:
@@ -12,3 +26,8 @@ def configure(config: Any, config_file: str) -> None:
     config.CourseDirectory.root = str(root)
     config.CourseDirectory.setdefault("solution_directory", "solutions")
     config.CourseDirectory.setdefault("course_id", default_course_id(root))
+    for setting, ours in CLASSES.items():
+        section, name = setting.split(".")
+        config[section].setdefault(name, f"{__name__}.{ours}")
+    config.HTMLExporter.preprocessors = [*config.HTMLExporter.get("preprocessors", ()), MARKING_VIEW]
+    advise_on_templates()

@@ -7,7 +7,6 @@
 
 import hashlib
 import os
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -19,11 +18,12 @@ from autograder.course import Course
 from autograder.errors import Problem
 from autograder.files import write_whole
 from autograder.gradebook.database import transaction
-from autograder.gradebook.decisions import decide, in_force
 from autograder.grading.submission import TIMESTAMP, Submission, Unreadable, parse_timestamp
 from autograder.language import LANGUAGES, phrase
 from autograder.marks.deadlines import Deadlines
+from autograder.marks.reading import read_marks
 from autograder.release.ipynb import as_file, free_cell, notebook
+from autograder.reports.feedback import is_current, page_path
 
 FORMAT = 1
 MARKER = ".personal"  # in outbound/<assignment>/; it holds FORMAT
@@ -83,18 +83,6 @@ def inbound(course: Course, assignment: str) -> tuple[list[Inbound], list[str]]:
     return sorted(attempts, key=lambda attempt: attempt.timestamp), notes
 
 
-def still_working(course: Course, assignment: str, students: list[str]) -> list[str]:
-    """Those whose deadline is open. They get no feedback yet."""
-    with transaction(course) as db:
-        return list(filter(Deadlines.read(db, assignment).is_open, students))
-
-
-def record_feedback(course: Course, assignment: str, students: list[str]) -> None:
-    with transaction(course, write=True) as db:
-        for student in sorted(set(students) - set(in_force(db, assignment, "feedback"))):
-            decide(db, assignment, student, "feedback", datetime.now(UTC).isoformat(), "through the exchange")
-
-
 def _notebooks(course: Course, assignment: str, accounts: dict[str, int], home: Path) -> Iterator[str]:
     released = set(course.students_in("release", assignment))
     if not released & set(accounts):
@@ -114,23 +102,26 @@ def _notebooks(course: Course, assignment: str, accounts: dict[str, int], home: 
 
 
 def _feedback(course: Course, assignment: str, accounts: dict[str, int], home: Path) -> Iterator[str]:
-    waiting = set(still_working(course, assignment, list(accounts)))
+    with transaction(course) as db:
+        deadlines = Deadlines.read(db, assignment)
     attempts: dict[str, list[Inbound]] = {}
     for attempt in inbound(course, assignment)[0]:
         attempts.setdefault(attempt.student, []).append(attempt)
-    for student, uid in accounts.items():
-        page = course.folder("feedback", student, assignment) / f"{assignment}.html"
-        if student in waiting:
+    for mark in read_marks(course, assignment, list(accounts)):
+        student = mark.student.id
+        if mark.status == "not-submitted":
+            continue
+        if deadlines.is_open(student):
             yield f"{student}: held back until their deadline"
-        elif not page.exists():
-            yield f"{student}: left out, with no page yet. Run `riskgrader feedback {assignment}`"
+        elif not is_current(course, assignment, mark):
+            yield f"{student}: left out, with no page for their present mark. Run `riskgrader feedback {assignment}`"
         elif not (names := _feedback_names(course, assignment, student, attempts.get(student, []))):
             yield f"{student}: left out, as their work did not come through the exchange"
         else:
-            record_feedback(course, assignment, [student])
+            page = page_path(course, student, assignment).read_bytes()
             for name in names:
-                write_whole(home / "feedback" / name, page.read_bytes(), private=True)
-                reserve(home / "feedback" / name, uid, group=_shared(course))
+                write_whole(home / "feedback" / name, page, private=True)
+                reserve(home / "feedback" / name, accounts[student], group=_shared(course))
 
 
 def _feedback_names(course: Course, assignment: str, student: str, attempts: list[Inbound]) -> list[str]:

@@ -1,0 +1,60 @@
+"""Stock `nbgrader export`, with its usual columns and a status. Work without a mark has an empty score."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import MissingEntry
+from nbgrader.plugins import ExportPlugin
+
+from autograder.bridge.request import Request
+from autograder.errors import Problem
+from autograder.files import write_whole
+from autograder.gradebook.database import to_stored
+from autograder.marks.reading import Mark, read_marks
+from autograder.platforms.sheets import as_csv
+
+COLUMNS = (
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
+)
+
+
+class MarksExport(ExportPlugin):  # type: ignore[misc]
+    def export(self, gradebook: Any) -> None:
+        destination = Path(self.to or "grades.csv")
+        try:
+            write_whole(destination, as_csv([COLUMNS, *self._rows(gradebook)]))
+        except (Problem, OSError) as problem:
+            self.parent.fail("%s", problem)
+        self.log.info("Exported grades to %s", destination)
+
+    def _rows(self, gradebook: Any) -> Iterator[list[str | float | None]]:
+        course, students = Request(self.parent).course, set(map(str, self.student))
+        for name in map(str, self.assignment or [assignment.name for assignment in gradebook.assignments]):
+            if not self.assignment and name not in course.assignments():
+                self.log.warning("%s is left out, as %s no longer holds it", name, course.step("source"))
+                continue
+            plain = not course.is_templated(name)
+            for mark in read_marks(course, name):
+                if not students or mark.student.id in students:
+                    yield _row(name, mark, _stock_penalty(gradebook, name, mark) if plain else 0)
+
+
+def _stock_penalty(gradebook: Any, assignment: str, mark: Mark) -> float:
+    """What a late-submission plugin took off when stock nbgrader graded the work."""
+    try:
+        submission = gradebook.find_submission(assignment, mark.student.id)
+    except MissingEntry:
+        return 0
+    return 0 if mark.decision else float(submission.late_submission_penalty)
+
+
+def _row(assignment: str, mark: Mark, stock_penalty: float) -> list[str | float | None]:
+    student, scores = mark.student, list[float | None]([None] * 3)
+    if mark.score is not None:
+        raw, penalty = mark.score + mark.penalty, mark.penalty + stock_penalty
+        scores = [raw, penalty, max(0, raw - penalty)]
+    names = (student.id, student.last_name, student.first_name, student.email)
+    dates = (str(to_stored(moment) or "") for moment in (mark.deadline, mark.submitted))
+    return [assignment, *dates, *names, *scores, mark.max_score, mark.status]

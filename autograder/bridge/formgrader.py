@@ -1,0 +1,80 @@
+"""A Jupyter server that holds nbgrader's formgrader and nothing else: no kernel, terminal or file editor."""
+
+import logging
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from urllib.parse import quote
+
+from jupyter_server.serverapp import ServerApp
+
+from autograder.bridge import MARKING_VIEW
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.gradebook.database import transaction
+from autograder.gradebook.layout import read_layout
+
+LOOPBACK = "127.0.0.1"
+
+
+class FormgraderServer(ServerApp):
+    default_services = ("auth", "security")  # type: ignore[assignment]
+
+    def find_server_extensions(self) -> None:
+        self.jpserver_extensions = {"nbgrader.server_extensions.formgrader": True}
+
+
+def serve(
+    course: Course, assignment: str | None, port: int | None, browser: bool, announce: Callable[[str], None]
+) -> None:
+    """Runs until it is interrupted. `announce` is given the address to open."""
+    page, port, token = _first_page(course, assignment), _free(port), secrets.token_hex(24)
+    os.chdir(course.root)  # where the formgrader looks for its config
+    server = FormgraderServer.instance()
+    # As options, so that they win over any Jupyter config on this machine.
+    options = {
+        "ServerApp.ip": LOOPBACK,
+        "ServerApp.port": port,
+        "ServerApp.port_retries": 0,
+        "ServerApp.base_url": "/",
+        "ServerApp.root_dir": course.root,
+        "ServerApp.default_url": page,
+        "ServerApp.open_browser": browser,
+        "ServerApp.allow_root": True,
+        "ServerApp.answer_yes": True,
+        "ServerApp.log_level": "ERROR",
+        "IdentityProvider.token": token,
+        "HTMLExporter.preprocessors": MARKING_VIEW,
+    }
+    server.initialize([f"--{name}={value}" for name, value in options.items()])
+    for handler in server.log.handlers:
+        handler.addFilter(_concerns_marking)
+    server.io_loop.add_callback(announce, f"http://{LOOPBACK}:{port}{page}?token={token}")
+    server.start()
+
+
+def _first_page(course: Course, assignment: str | None) -> str:
+    """Opening the gradebook also creates it, which nbgrader cannot do outside an activated venv."""
+    with transaction(course) as db:
+        if assignment is None:
+            return "/formgrader/gradebook"
+        layout = read_layout(db, course.source(assignment).name)
+    if not (layout and course.students_in("autograded", assignment)):
+        raise Problem(f"Nothing of {assignment} is ready to mark. Run `riskgrader grade {assignment}` first.")
+    only_notebook = list(layout.notebooks) if len(layout.notebooks) == 1 else []
+    return quote("/".join(["/formgrader/gradebook", assignment, *only_notebook]))
+
+
+def _free(port: int | None) -> int:
+    try:
+        with socket.create_server((LOOPBACK, port or 0)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise Problem(f"Port {port} cannot be used ({cause}). Leave out --port to get a free one.") from None
+
+
+def _concerns_marking(record: logging.LogRecord) -> bool:
+    """Without an exchange, which marking does not need, nbgrader complains at every page."""
+    return not str(record.msg).startswith("Unwritable directory")
