@@ -1,10 +1,16 @@
 """Commands that write what people read."""
 
-from typing import Annotated
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli.app import AssignmentName, Students, command, counted, current_course, say, warn
+
+if TYPE_CHECKING:
+    from autograder.course import Course
+    from autograder.reports.status import Standing
 
 NAMED = 12  # students on one line
 
@@ -39,3 +45,95 @@ def feedback(
         warn(f"The page of {id} could not be written: {cause}")
     if returned.failed:
         raise typer.Exit(1)
+
+
+@command
+def report(
+    assignment: AssignmentName,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="reports/ASSIGNMENT.html unless told.")
+    ] = None,
+) -> None:
+    """Write the class report: marks, hard questions, what to teach again, and evidence of copying."""
+    from autograder.files import write_whole
+    from autograder.reports.class_report import class_report
+
+    course = current_course()
+    page = class_report(course, assignment)
+    path = output or course.root / "reports" / f"{assignment}.html"
+    path = path / f"{assignment}.html" if path.is_dir() else path
+    write_whole(path, page)
+    say(f"Wrote the class report of {assignment}: {path}")
+
+
+@command
+def status(
+    assignment: Annotated[
+        str | None, typer.Argument(help="Name one to also list all that needs a person.")
+    ] = None,
+) -> None:
+    """Say where each assignment stands, and what to run next."""
+    from autograder.errors import Problem
+    from autograder.reports.status import needs_a_person, read_standing
+
+    course = current_course()
+    if assignment:
+        _say_standing(course, standing := read_standing(course, assignment))
+        notes = needs_a_person(course, standing)
+        say("\nFor a person to look at:" if notes else "\nNo flag, repair or held attempt.")
+        for note in notes:
+            say(f"  {indent(note.strip(), '    ').lstrip()}")
+        return
+    if not course.assignments():
+        say("This course has no assignment yet. Start one with `riskgrader new`.")
+    for position, name in enumerate(course.assignments()):
+        if position:
+            say()
+        try:
+            _say_standing(course, standing := read_standing(course, name))
+        except (Problem, OSError) as problem:
+            say(f"{name}\n  Cannot be read: {problem}")
+            continue
+        if standing.attention:
+            say(
+                f"  {'Also':<10}`riskgrader status {name}` has notes on {counted(len(standing.attention), 'student')}"
+            )
+
+
+def _say_standing(course: "Course", standing: "Standing") -> None:
+    from autograder.language.dates import in_words
+
+    def tally(counts: dict[str, int]) -> str:
+        return ", ".join(f"{count} {words}" for words, count in counts.items() if count)
+
+    deadlines, pages, students = standing.deadlines, standing.pages, counted(len(standing.marks), "student")
+    deadline = deadlines.common and in_words(deadlines.common.astimezone(course.settings.timezone), "en")
+    extended = sum(map(deadlines.is_open, deadlines.extensions))
+    marks = {
+        "graded": standing.count("graded"),
+        "to mark by hand": standing.count("needs-marking"),
+        "not graded yet": standing.count("not-graded"),
+        "unreadable": standing.count("unreadable"),
+        "with a grader error": standing.count("grader-error"),
+        "excused": standing.count("excused"),
+    }
+    written = {
+        "written": pages["current"],
+        "outdated": pages["outdated"],
+        "to write": pages["unwritten"],
+        "held until their deadline": pages["held"],
+    }
+    reach = f"to {standing.released} of {students}" if standing.templated else "one notebook set for all"
+    lines = {
+        "Released": reach if standing.released else "not yet",
+        "Deadline": deadline and deadline + f", {counted(extended, 'extension')} still open" * bool(extended),
+        "Submitted": (standing.released or standing.submitted) and f"{standing.submitted} of {students}",
+        "Marks": tally(marks),
+        "Checks": standing.stale and f"changed since grading, for {counted(standing.stale, 'submission')}",
+        "Feedback": tally(written),
+        "Next": standing.next_step,
+    }
+    say(standing.assignment)
+    for label, text in lines.items():
+        if text:
+            say(f"  {label:<10}{text}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.authoring.assignment import load_assignment
 from autograder.course import Course
 from autograder.errors import Problem
 from autograder.files import write_whole
@@ -15,6 +16,8 @@ from autograder.gradebook.students import read_students
 from autograder.language.dates import in_words
 from autograder.marks.deadlines import Deadlines
 from autograder.marks.reading import Mark, read_marks
+from autograder.release.publish import orders_for, publish_one
+from autograder.release.record import record_path
 from autograder.reports.feedback_page import feedback_page, practice_path
 
 FORMAT = 1
@@ -32,6 +35,9 @@ class Returned:
     not_graded: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)  # an earlier page no longer held
     failed: dict[str, str] = field(default_factory=dict)  # with the cause
+
+    def fail(self, student: str, error: Exception) -> None:
+        self.failed[student] = str(error) if isinstance(error, Problem | OSError) else repr(error)
 
 
 def write_feedback(
@@ -55,6 +61,7 @@ def write_feedback(
                 returned.removed.append(id)
         if solutions:
             _require_solutions_allowed(course, assignment, deadlines, roster)
+            due = _with_current_solutions(course, assignment, due, returned)
         for start in range(0, len(due), PAGES_PER_TRANSACTION):
             _write_pages(course, assignment, due[start : start + PAGES_PER_TRANSACTION], solutions, returned)
     return returned
@@ -89,7 +96,7 @@ def _write_pages(
                 page = feedback_page(course, assignment, mark, _stamp(course, assignment, mark), solutions)
                 write_whole(page_path(course, id, assignment), page)
             except Exception as error:
-                returned.failed[id] = str(error) if isinstance(error, Problem | OSError) else repr(error)
+                returned.fail(id, error)
                 continue
             returned.written.append(id)
             if mark.status in ("needs-marking", "grader-error"):
@@ -98,14 +105,28 @@ def _write_pages(
                 decide(db, assignment, id, "feedback", datetime.now(UTC).isoformat())
 
 
+def _with_current_solutions(course: Course, name: str, marks: list[Mark], returned: Returned) -> list[Mark]:
+    """A check may have been fixed since the solutions were written. What students were asked stays as it is."""
+    assignment = load_assignment(course.source(name))
+    recorded = {mark.student.id for mark in marks if record_path(course, mark.student.id, name).exists()}
+    for order in orders_for(course, assignment, None, redraw=False):
+        try:
+            if order.submitted and order.student in recorded:
+                publish_one(course, assignment, course.secret, order)
+        except Exception as error:
+            returned.fail(order.student, error)
+    return [mark for mark in marks if mark.student.id not in returned.failed]
+
+
 def _stamp(course: Course, assignment: str, mark: Mark) -> str:
     """Changes with what the page tells the student."""
     verdicts = [
         (name, v.score, v.max_score, v.message, v.work, v.comment) for name, v in mark.questions.items()
     ]
     practice = practice_path(course, mark.student.id, assignment)
-    shown = [mark.student.name, mark.status, mark.score, mark.days_late, mark.penalty, bool(mark.decision)]
-    shown += [verdicts, practice.exists() and hashlib.sha256(practice.read_bytes()).hexdigest()]
+    attached = practice.exists() and hashlib.sha256(practice.read_bytes()).hexdigest()
+    total = (mark.status, mark.score, mark.days_late, mark.penalty, bool(mark.decision))
+    shown = (mark.student.name, total, verdicts, attached)
     return f"format {FORMAT}, mark {hashlib.sha256(ascii(shown).encode()).hexdigest()[:24]}"
 
 

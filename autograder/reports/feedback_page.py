@@ -16,8 +16,9 @@ from autograder.language.numbers import in_prose
 from autograder.marks.reading import Mark
 from autograder.release.cells import points_in_words
 from autograder.release.record import read_record
-from autograder.reports.materials import Material, read_materials
+from autograder.reports.materials import Material, read_materials, read_plain_materials
 from autograder.reports.pages import render_page, shortened
+from autograder.reports.wrong_answers import echoed
 
 TO_REVISE = 3
 LONGEST_OUTPUT, LONGEST_VALUE = 1500, 400  # characters
@@ -47,7 +48,7 @@ class Answer:
 
     @property
     def title(self) -> str:
-        return self.verdict.title or f"`{self.name}`"
+        return f"`{self.name}`" if self.verdict.title in ("", self.name) else self.verdict.title
 
     @property
     def outcome(self) -> str:
@@ -89,7 +90,10 @@ def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, solut
         if mark.result and mark.questions
         else (variant.language if variant else student.language or course.settings.language)
     )
-    materials = read_materials(course, variant, solutions) if variant and mark.questions else {}
+    if variant and mark.questions:
+        materials = read_materials(course, variant, solutions)
+    else:
+        materials = read_plain_materials(course, assignment, mark)
     answers = [
         Answer(name, position, verdict, materials.get(name, Material()), language)
         for position, (name, verdict) in enumerate(mark.questions.items(), 1)
@@ -126,17 +130,20 @@ def practice_path(course: Course, student: str, assignment: str) -> Path:
 
 
 def to_revise(answers: list[Answer]) -> list[list[Answer]]:
-    """Named mistakes, each with all its questions; then other losses; then blanks, and errors that echo them."""
+    """Each topic holds the questions lost to one cause. A named mistake, which is easy to mend, counts double."""
     topics: dict[str, list[Answer]] = {}
+    causes: dict[str, str] = {}
     for answer in answers:
         if answer.lost > 0:
-            topics.setdefault(answer.verdict.mistake_title or answer.name, []).append(answer)
+            origin = echoed(answer.verdict, causes)
+            causes[answer.name] = causes[origin] if origin else answer.verdict.mistake_title or answer.name
+            topics.setdefault(causes[answer.name], []).append(answer)
 
-    def urgency(topic: list[Answer]) -> tuple[int, float]:
+    def urgency(topic: list[Answer]) -> tuple[bool, float]:
         verdict = topic[0].verdict
-        if not verdict.mistake and (verdict.outcome == "missing" or "`NameError" in verdict.message):
-            return 2, topic[0].position
-        return 0 if verdict.mistake else 1, -sum(answer.lost for answer in topic)
+        if verdict.outcome == "missing" and not verdict.mistake and len(topic) == 1:
+            return True, topic[0].position  # blanks come last, easiest first
+        return False, -sum(answer.lost for answer in topic) * (2 if verdict.mistake else 1)
 
     return sorted(topics.values(), key=urgency)[:TO_REVISE]
 

@@ -14,14 +14,13 @@ FITS_A_PHONE = 16  # symbols on one line
 # Core has no `mathvariant`: these letters are characters of their own, found by their Unicode names.
 ALPHABETS = {"double-struck", "script", "fraktur", "bold", "bold-italic", "sans-serif", "monospace"}
 # Each accent over one letter, and stretched over several.
-ACCENTS = {"^": "ˆ\u0302", "~": "˜\u0303", "¯": "¯\u0305", "―": "¯\u0305"}
+ACCENTS = {"^": "ˆ\u0302", "~": "˜\u0303", "¯": "¯\u0332", "―": "¯\u0332"}
 SCRIPTS = {"msub", "msup", "msubsup", "munder", "munderover"}
 TAKE_LIMITS = {"∑", "∏", "min", "max", "inf", "sup", "lim", "argmin", "argmax"}
 LIMITS = {"msub": "munder", "msubsup": "munderover"}
 FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tan"}
 BREAK_AFTER = set("=≈≤≥<>+−")
 OPENING, CLOSING, BARS = set("([{"), set(")]}"), set("|‖")
-TALL = set("ABCDEFGHIJKLMNOPQRSTUVWXYZdfβθℓ")
 TIGHT = {"lspace": "0", "rspace": "0"}
 OPERATOR_NAME = re.compile(r"\\operatorname\*?\s*\{([^{}]*)\}|\\arg\s*(?:\\[,!])?\\(min|max)")
 
@@ -35,12 +34,18 @@ def to_mathml(latex: str, display: str) -> str:
             for node in math.iter():
                 node.text = node.text and html.unescape(node.text)
             _to_core(math)
-            rows = _lines(math[0]) if display == "inline" else [math[0]]
-            written = (tostring(row, "unicode", short_empty_elements=False) for row in rows)
-            return "<wbr>".join(f'<math display="{display}">{row}</math>' for row in written)
+            return _written(_lines(math[0]), display)
     except Exception:
         pass
     return f"<code>{html.escape(latex)}</code>"
+
+
+def _written(lines: list[Element], display: str) -> str:
+    style = ' displaystyle="true"' if display == "block" else ""
+    formula = "<wbr>".join(
+        f"<math{style}>{tostring(line, 'unicode', short_empty_elements=False)}</math>" for line in lines
+    )
+    return f'<div class="formula">{formula}</div>' if style else formula
 
 
 def _as_one_word(match: re.Match[str]) -> str:
@@ -80,10 +85,6 @@ def _place_accent(node: Element) -> None:
     node.set("accent", "true")
     accent.text = ACCENTS[accent.text or ""][wide]
     accent.attrib = TIGHT | {"stretchy": str(wide).lower()}
-    if not wide:  # follow the slant of the letter
-        slant = Element("mpadded", width="0.5em", lspace="0.2em" if base.text in TALL else "0.05em")
-        slant.append(accent)
-        node[1] = slant
 
 
 def _space_operator(node: Element, text: str) -> None:

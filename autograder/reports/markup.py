@@ -45,6 +45,7 @@ def _render(markdown: str, trusted: bool) -> str:
         _parser(trusted).render(markdown),
         tags=nh3.ALLOWED_TAGS | MATHML,
         attributes=nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(MATHML, MATHML_ATTRIBUTES),
+        tag_attribute_values={"div": {"class": {"formula"}}},
         url_schemes={"http", "https", "mailto", "data"},
         attribute_filter=_only_inline_images,
     )

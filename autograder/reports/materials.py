@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from autograder.course import Course
 from autograder.errors import Problem
+from autograder.marks.reading import Mark
 from autograder.release.ipynb import Node
 from autograder.release.record import Variant
 
@@ -58,6 +59,24 @@ def read_materials(course: Course, variant: Variant, solutions: bool) -> dict[st
     return materials
 
 
+def read_plain_materials(course: Course, assignment: str, mark: Mark) -> dict[str, Material]:
+    """Pasted images alone: these notebooks hold the hidden tests, which outputs may quote."""
+    materials = {}
+    folder = course.folder("autograded", mark.student.id, assignment)
+    for name, verdict in mark.questions.items():
+        if "attachment:" in verdict.work and (path := folder / f"{verdict.grade_cell[0]}.ipynb").exists():
+            nodes = _cells(path, f"grade {assignment} --force")
+            own = [
+                node for node in nodes if node["source"].strip() and node["source"].strip() in verdict.work
+            ]
+            materials[name] = Material(attachments={k: v for node in own for k, v in _pasted(node).items()})
+    return materials
+
+
+def _pasted(node: Node) -> dict[str, str]:
+    return {name: _image(bundle) for name, bundle in node.get("attachments", {}).items()}
+
+
 def _add_outputs(materials: dict[str, Material], variant: Variant, nodes: list[Node]) -> None:
     """Only of the student's own cells, each given to the question that it follows."""
     released = {cell.id: cell for cell in variant.cells}
@@ -68,8 +87,7 @@ def _add_outputs(materials: dict[str, Material], variant: Variant, nodes: list[N
         if not question or (cell and cell.role not in ("answer", "written")):
             continue
         material = materials[question]
-        for name, bundle in node.get("attachments", {}).items():
-            material.attachments[name] = _image(bundle)
+        material.attachments |= _pasted(node)
         for output in node.get("outputs", ()):
             bundle = output.get("data", {})
             if image := _image(bundle):

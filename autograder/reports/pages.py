@@ -25,7 +25,7 @@ def render_page(template: str, **values: object) -> str:
 def prose(markdown: str, trusted: bool = False) -> Markup:
     """Its headings stay out of the page's outline, and what may scroll can be reached by keyboard."""
     html = re.sub(r"<h[1-6]>(.*?)</h[1-6]>", r"<p><b>\1</b></p>", str(to_html(markdown, trusted=trusted)))
-    return Markup(re.sub(r'<(table|math display="block")', r'<\1 tabindex="0"', html))
+    return Markup(re.sub(r'<(table|div class="formula")', r'<\1 tabindex="0"', html))
 
 
 def line(markdown: str) -> Markup:

@@ -1,0 +1,155 @@
+"""Evidence of copying, for a person to judge. Nothing here changes a mark."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from autograder.authoring.assignment import load_assignment
+from autograder.authoring.expected import RELATIVE_TOLERANCE
+from autograder.course import Course
+from autograder.errors import Problem
+from autograder.grading.result import Result, Verdict
+from autograder.release.record import read_record
+from autograder.reports.chance import FINEST, Floats, Match, chance_of
+
+FALSE_ALARM = 0.01  # the chance that a class with no copier has anyone listed for typed answers
+SLACKS = (0, RELATIVE_TOLERANCE)  # right to the last digit typed, or as near as the marking allows
+COMPARED, WEIGHED = 100, 4  # entries of an array
+CANDIDATES = 5  # classmates weighed for each student
+
+
+@dataclass(frozen=True)
+class Evidence:
+    student: str
+    classmate: str
+    names: list[str]  # the data carried, or the questions answered
+    chance: float | None = None  # for typed answers: of so close a match anywhere in a class with no copier
+
+    @property
+    def finding(self) -> str:
+        if self.chance is None:
+            return f"the notebook holds the data that only {self.classmate} was given"
+        return f"typed answers are right for the data of {self.classmate}, and wrong for their own"
+
+    @property
+    def odds(self) -> str:
+        """Rounded down to a power of ten, since the chance is an estimate."""
+        if self.chance is None:
+            return ""
+        exponent = math.floor(-math.log10(max(self.chance, 1e-9)) + 1e-9)
+        return f"under 1 in {10**exponent:,}"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One question's right answers across the class, a row for each variant, padded with NaN."""
+
+    exercise: str
+    table: Floats
+    sizes: Floats
+
+    def solved_by(self, typed: Floats, slack: float) -> list[int]:
+        rows = np.flatnonzero(self.sizes == typed.size)
+        for column, entry in enumerate(typed if rows.size else ()):
+            rows = rows[np.abs(self.table[rows, column] - entry) <= _tolerance(entry, slack)]
+        return list(map(int, rows))
+
+
+def find_copying(course: Course, assignment: str, results: Iterable[Result]) -> list[Evidence]:
+    """The strongest evidence first."""
+    carried: list[Evidence] = []
+    typed: dict[str, dict[str, Floats]] = {}
+    for result in results:
+        carried += [Evidence(result.student, other, names) for other, names in result.carries.items()]
+        numbers = {name: _typed_and_wrong(verdict) for name, verdict in result.questions.items()}
+        if numbers := {name: entries for name, entries in numbers.items() if entries.size}:
+            typed[result.student] = numbers
+    if not typed or not course.is_templated(assignment):
+        return carried
+    owners, answers = _class_answers(
+        course, assignment, {name for numbers in typed.values() for name in numbers}
+    )
+    comparisons = len(typed) * (len(owners) - 1) * len(SLACKS)
+    matched = []
+    for student, numbers in typed.items():
+        numbers = {name: entries for name, entries in numbers.items() if name in answers}
+        found = (match for match in _matches(numbers, answers) if owners[match[1]] != student)
+        chance, variant, names = min(found, default=(1.0, 0, []))
+        if names and chance * comparisons < FALSE_ALARM:
+            matched.append(Evidence(student, owners[variant], names, chance * comparisons))
+    return carried + sorted(matched, key=lambda evidence: evidence.chance or 0)
+
+
+def _matches(typed: dict[str, Floats], answers: dict[str, Answers]) -> Iterator[tuple[float, int, list[str]]]:
+    """The variants that these answers fit best, each with the chance that one variant fits as well."""
+    for slack in SLACKS:
+        solved = {name: set(answers[name].solved_by(entries, slack)) for name, entries in typed.items()}
+        votes: Counter[int] = Counter()
+        for variants in solved.values():
+            # A rare match counts for more than one that half the class shares.
+            votes.update(dict.fromkeys(variants, 1 + 100 // (len(variants) or 1)))
+        for variant, _ in votes.most_common(CANDIDATES):
+            names = [name for name in typed if variant in solved[name]]
+            exercises: dict[str, list[Match]] = defaultdict(list)  # drawn independently of each other
+            for name in names:
+                exercises[answers[name].exercise] += [
+                    Match(answers[name].table[:, column], _tolerance(entry, slack))
+                    for column, entry in enumerate(typed[name][:WEIGHED])
+                ]
+            chance = math.prod(chance_of(matches, variant) for matches in exercises.values())
+            yield chance * _subsets(len(typed), len(names)), variant, names
+
+
+def _subsets(typed: int, matched: int) -> int:
+    """Any subset of the answers could have matched. The inverses of these weights sum to less than 1."""
+    missed = typed - matched
+    return math.comb(typed, matched) * (missed + 1) * (missed + 2)
+
+
+def _typed_and_wrong(verdict: Verdict) -> Floats:
+    if verdict.typed and (verdict.outcome != "correct" or verdict.follow_through):
+        try:
+            entries = np.array(verdict.value, dtype=float).ravel()[:COMPARED]
+            return entries if np.isfinite(entries).all() else np.empty(0)
+        except (TypeError, ValueError):
+            pass  # not numbers
+    return np.empty(0)
+
+
+def _tolerance(typed: float, slack: float) -> float:
+    """Half a unit of the last digit typed, at least."""
+    last_digit = min(0, int(Decimal(repr(float(typed))).normalize().as_tuple().exponent))
+    return max(0.5 * 10.0**last_digit, slack * abs(typed)) + FINEST * abs(typed)
+
+
+def _class_answers(course: Course, name: str, wanted: set[str]) -> tuple[list[str], dict[str, Answers]]:
+    """Of everyone who was given data, since a classmate need not hand in to be copied."""
+    assignment = load_assignment(course.source(name))
+    questions = [(part, q) for part, q in assignment.questions if q.name in wanted and q.kind == "value"]
+    owners = course.students_in("variants", name)
+    values: dict[str, dict[int, Floats]] = defaultdict(dict)
+    for row, student in enumerate(owners):
+        try:
+            variant = read_record(course, student, name)
+        except Problem:
+            continue  # grading reports a damaged record
+        keys = variant.keys(assignment) if variant else {}
+        for part, question in questions:
+            try:
+                expected = keys[part.name].expected(question)
+            except Exception:
+                continue  # and a broken check
+            if expected.continuous:
+                values[question.name][row] = np.ravel(expected.value)[:COMPARED]
+    answers = {}
+    for part, question in questions:
+        if rows := values[question.name]:
+            table = np.full((len(owners), max(map(len, rows.values()))), np.nan)
+            for row, entries in rows.items():
+                table[row, : entries.size] = entries
+            answers[question.name] = Answers(part.name, table, np.isfinite(table).sum(axis=1))
+    return owners, answers

@@ -1,0 +1,151 @@
+"""What a class's marks say about the class, and about each question."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from autograder.grading.result import Verdict
+from autograder.marks.reading import Mark
+from autograder.reports.wrong_answers import Pattern, find_patterns
+
+FEWEST_FOR_CORRELATION = 5
+FREQUENT = 0.02  # of the class, and two students at least
+BAR_WIDTHS = (0.5, 1, 2, 5, 10, 20, 50, 100)
+MOST_BARS = 20
+OUTCOME_GROUPS = {"error": "wrong", "timeout": "wrong", "grader-error": "needs-marking"}
+
+
+@dataclass(frozen=True)
+class Distribution:
+    scores: list[float]
+    max_score: float
+    final: bool  # else of the questions that are marked for everyone
+
+    @property
+    def width(self) -> float:
+        fitting = (width for width in BAR_WIDTHS if self.max_score <= MOST_BARS * width)
+        return next(fitting, self.max_score / MOST_BARS)
+
+    @property
+    def bars(self) -> list[int]:
+        """Each includes its lower end, and the last includes full marks and any extra credit."""
+        count = max(1, math.ceil(self.max_score / self.width))
+        tally = Counter(min(count - 1, max(0, int(score / self.width + 1e-9))) for score in self.scores)
+        return [tally[bar] for bar in range(count)]
+
+    @property
+    def count_step(self) -> int:
+        """A round number of students, four times which is no less than the tallest bar."""
+        steps = (step * 10**power for power in range(9) for step in (1, 2, 3, 4, 5, 6, 8))
+        return int(next(step for step in steps if 4 * step >= max(self.bars)))
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self.scores))
+
+    @property
+    def quartiles(self) -> list[float]:
+        return list(map(float, np.percentile(self.scores, [25, 50, 75])))
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question, across the class."""
+
+    number: int
+    name: str
+    title: str
+    outcomes: Counter[str]
+    success: float | None  # the mean share of its points; None while nobody's answer is marked
+    discrimination: float | None  # the correlation of its score with the score on the other questions
+    patterns: list[Pattern]
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    item: Item
+    title: str
+    see: str
+    students: int
+    lost: float
+
+
+class ClassResults:
+    def __init__(self, marks: list[Mark], language: str):
+        """Titles are in `language` where some student's notebook was."""
+        counted = [mark for mark in marks if mark.status != "excused"]
+        self.finals = [mark for mark in counted if mark.score is not None]
+        self.answered = [mark for mark in counted if mark.questions]
+        self.answered.sort(key=lambda mark: not (mark.result and mark.result.language == language))
+        self.verdicts: defaultdict[str, dict[str, Verdict]] = defaultdict(dict)  # by question, then student
+        for mark in self.answered:
+            for name, verdict in mark.questions.items():
+                self.verdicts[name][mark.student.id] = verdict
+        self.settled = [
+            name
+            for name, theirs in self.verdicts.items()
+            if all(v.score is not None for v in theirs.values())
+        ]
+        self.totals = {
+            mark.student.id: sum(
+                mark.questions[name].score or 0 for name in self.settled if name in mark.questions
+            )
+            for mark in self.answered
+        }
+        self.items = [self._item(number, name) for number, name in enumerate(self.verdicts, 1)]
+
+    @property
+    def distribution(self) -> Distribution | None:
+        """While marking goes on, the finished marks would be those of the students who wrote nothing."""
+        if all(mark.score is not None for mark in self.answered):
+            scores = [mark.score or 0 for mark in self.finals]
+            return Distribution(scores, max(mark.max_score for mark in self.finals), True) if scores else None
+        most = sum(
+            max(verdict.max_score for verdict in self.verdicts[name].values()) for name in self.settled
+        )
+        return Distribution(list(self.totals.values()), most, False) if most else None
+
+    @property
+    def mistakes(self) -> list[CommonMistake]:
+        """The commonest first."""
+        found = []
+        for item in self.items:
+            made = defaultdict(list)
+            for verdict in self.verdicts[item.name].values():
+                if verdict.mistake:
+                    made[verdict.mistake].append(verdict)
+            for verdicts in made.values():
+                lost = sum(verdict.max_score - (verdict.score or 0) for verdict in verdicts)
+                found.append(
+                    CommonMistake(item, verdicts[0].mistake_title, verdicts[0].see, len(verdicts), lost)
+                )
+        return sorted(found, key=lambda mistake: (-mistake.students, -mistake.lost))
+
+    def _item(self, number: int, name: str) -> Item:
+        verdicts = self.verdicts[name]
+        scores = {
+            student: verdict.score for student, verdict in verdicts.items() if verdict.score is not None
+        }
+        rest = [self.totals[student] - score * (name in self.settled) for student, score in scores.items()]
+        # Blank answers are marked at once, so alone they say nothing of a question that awaits its marker.
+        marked = name in self.settled or any(verdicts[student].outcome != "missing" for student in scores)
+        most = sum(verdicts[student].max_score for student in scores)
+        return Item(
+            number,
+            name,
+            next(iter(verdicts.values())).title or name,
+            Counter(OUTCOME_GROUPS.get(verdict.outcome, verdict.outcome) for verdict in verdicts.values()),
+            sum(scores.values()) / most if marked and most else None,
+            _correlation(list(scores.values()), rest) if marked else None,
+            find_patterns(
+                verdicts, max(2, math.ceil(FREQUENT * len(verdicts))), list(self.verdicts)[: number - 1]
+            ),
+        )
+
+
+def _correlation(first: list[float], second: list[float]) -> float | None:
+    if len(first) < FEWEST_FOR_CORRELATION or min(np.ptp(first), np.ptp(second)) < 1e-9:
+        return None
+    return float(np.corrcoef(first, second)[0, 1])

@@ -1,0 +1,106 @@
+"""Find what the wrong answers to one question have in common, when no known mistake explains them.
+
+Data differ from student to student, so equal values are rare. A shared slip shows in the code, in the
+exception, or in how the value relates to the right one.
+"""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from autograder.grading.result import Verdict
+from autograder.grading.syntax import statements
+from autograder.language.numbers import in_full
+
+SAME_CODE = "the same code"
+EXCEPTION = re.compile(r"`(\w*(?:Error|Exception)\b[^`]*)`")
+UNDEFINED = re.compile(r"`NameError: name '(\w+)' is not defined")
+CLOSE = 1e-4  # the expected value is kept to six digits
+
+
+@dataclass(frozen=True)
+class Pattern:
+    traits: list[str]  # Markdown
+    students: list[str]
+    example: str  # the code of the first
+
+
+def find_patterns(verdicts: dict[str, Verdict], at_least: int, earlier: Collection[str]) -> list[Pattern]:
+    """The commonest first. Each student, by id, is in one pattern at most."""
+    traits = {
+        student: list(_traits(verdict))
+        for student, verdict in verdicts.items()
+        if verdict.outcome in ("wrong", "error", "timeout")
+        and not (verdict.mistake or verdict.written or echoed(verdict, earlier))
+    }
+    patterns = []
+    while counts := Counter(trait for own in traits.values() for trait in own):
+        commonest, count = counts.most_common(1)[0]
+        if count < at_least:
+            break
+        group = {student: traits.pop(student) for student in list(traits) if commonest in traits[student]}
+        shared = Counter(trait for own in group.values() for trait in own).most_common()
+        texts = [
+            text + f" ({some} of them)" * (some < count) for (text, _), some in shared if 2 * some > count
+        ]
+        patterns.append(Pattern(texts, list(group), verdicts[next(iter(group))].work))
+    return patterns
+
+
+def echoed(verdict: Verdict, earlier: Collection[str]) -> str | None:
+    """The earlier question whose missing answer is all that stopped this one."""
+    undefined = UNDEFINED.search(verdict.message) if verdict.outcome == "error" else None
+    return undefined[1] if undefined and undefined[1] in earlier else None
+
+
+def _traits(verdict: Verdict) -> Iterator[tuple[str, str]]:
+    """Each in words, with what must also be equal for two answers to share it."""
+    if verdict.outcome == "timeout":
+        yield "out of time", ""
+    elif verdict.outcome == "error" and (exception := EXCEPTION.search(verdict.message)):
+        yield f"`{re.sub(r'(?<![A-Za-z_])[0-9]+', '…', exception[1])}`", ""
+    elif verdict.value is not None:
+        yield from ((relation, "") for relation in _relations(verdict))
+    if code := _normalised(verdict.work):
+        yield SAME_CODE, code
+
+
+def _relations(verdict: Verdict) -> Iterator[str]:
+    try:
+        right = np.ravel(np.array(ast.literal_eval(verdict.expected), dtype=float))
+        value = np.ravel(np.array(verdict.value, dtype=float))
+    except (ValueError, TypeError, SyntaxError):
+        right = value = np.empty(0)
+    yield f"the value `{in_full(verdict.value).replace('`', '')[:80]}`"
+    if value.size != right.size:
+        yield "the wrong number of entries"
+    if value.size != right.size or not value.size or not np.isfinite(value).all():
+        return
+    with np.errstate(all="ignore"):
+        changes = {
+            "square": right**2,
+            "square root": right**0.5,
+            "inverse": 1 / right,
+            "reverse": right[::-1],
+        }
+        changes |= {"absolute value": np.abs(right), "complement to 1": 1 - right}
+        gaps = {"{} times the right answer": value / right, "the right answer plus {}": value - right}
+    for name, changed in changes.items():
+        if np.allclose(value, changed, rtol=CLOSE, atol=0):
+            yield f"the {name} of the right answer"
+    for text, gap in gaps.items():
+        if np.isfinite(gap).all() and gap[0] and np.allclose(gap, gap[0], rtol=CLOSE, atol=0):
+            yield text.format(f"{gap[0]:.4g}").replace("plus -", "minus ")
+
+
+def _normalised(source: str) -> str:
+    """Without comments, layout, or lines that only print or plot."""
+    trees = [statement.tree for statement in statements(source) or ()]
+    try:
+        return "\n".join(ast.dump(tree) for tree in trees if not isinstance(tree, ast.Expr))
+    except (RecursionError, ValueError):
+        return ""

@@ -1,0 +1,93 @@
+from statistics import correlation
+
+import pytest
+
+from autograder.grading.result import Verdict
+from autograder.marks.reading import Mark
+from autograder.reports.statistics import ClassResults
+from autograder.reports.wrong_answers import find_patterns
+from autograder.student import Student
+from tests.reports.page import parsed, rows, text
+
+
+def mark(id, *scores):
+    questions = {
+        f"q{number}": Verdict({None: "needs-marking", 0: "missing"}.get(score, "partial"), score, 2)
+        for number, score in enumerate(scores)
+    }
+    total = None if None in scores else sum(scores)
+    return Mark(
+        Student(str(id)),
+        "needs-marking" if total is None else "graded",
+        2 * len(scores),
+        total,
+        None,
+        questions,
+    )
+
+
+def wrong(value, expected, work):
+    return Verdict("wrong", 0, 1, value=value, expected=repr(expected), work=work)
+
+
+def failed(error, work):
+    return Verdict("error", 0, 1, f"Your code stopped with `{error}`.", work=work)
+
+
+def test_discrimination_leaves_the_question_out_of_the_total():
+    scores = [(2, 2, 1), (2, 1, 2), (0, 1, 0), (1, 2, 2), (0, 0, 1), (2, 0, 0)]
+    results = ClassResults([mark(id, *own) for id, own in enumerate(scores)], "en")
+    assert results.items[0].success == pytest.approx(7 / 12)
+    assert results.items[0].discrimination == pytest.approx(
+        correlation([2, 2, 0, 1, 0, 2], [3, 3, 1, 4, 1, 0])
+    )
+    assert results.distribution.bars == [0, 0, 2, 0, 1, 0, 0, 0, 0, 0, 3, 0]
+
+
+def test_blanks_do_not_stand_for_a_question_that_is_still_to_mark():
+    results = ClassResults([mark(1, 2, None), mark(2, 1, None), mark(3, 0, 0)], "en")
+    assert results.items[1].success is None
+    assert (results.distribution.scores, results.distribution.max_score) == ([2, 1, 0], 2)
+    assert not results.distribution.final
+
+
+def test_unexplained_answers_are_grouped_by_ratio_code_and_exception():
+    verdicts = {
+        "a": wrong(1.5, 3.0, "x = s / 2"),
+        "b": wrong(2.1, 4.2, "x = 0.5 * s"),
+        "c": wrong(3.3, 6.6, "x = s - s / 2"),
+        "d": wrong(9.1, 3.0, "x=max( y )  # at last"),
+        "e": wrong(7.7, 4.2, "x = max(y)\nprint(x)"),
+        "f": failed("IndexError: index 8 is out of bounds", "x = y[8]"),
+        "g": failed("IndexError: index 11 is out of bounds", "x = y[11]"),
+        "h": failed("NameError: name 's' is not defined", "x = s"),
+        "i": failed("NameError: name 's' is not defined", "x = s"),
+        "j": wrong(123.4, 5.0, "x = 123.4"),
+    }
+    assert {"".join(found.students): found.traits for found in find_patterns(verdicts, 2, ["s"])} == {
+        "abc": ["0.5 times the right answer"],
+        "de": ["the same code"],
+        "fg": ["`IndexError: index … is out of bounds`"],
+    }
+
+
+def test_the_report_counts_outcomes_and_mistakes(returned):
+    page = parsed(returned.root / "reports/quiz.html")
+    assert "1 with a final mark, 4 awaiting a marker, 2 unreadable, 1 not submitted" in text(page.header)
+    first = rows(page.select_one("#mistakes"))[0]
+    assert first[0].startswith("Axes swapped")
+    assert first[1:] == ["2", "40%", "3"]
+    assert rows(page.select_one("#questions"))[0][2] == "30%"  # 2 + 0.5 + 0.5 points of 10
+    assert "IndexError" in text(page.select_one("#unexplained"))
+    assert len(page.select("svg.plot")) == 2
+
+
+def test_a_report_of_no_submission_then_of_one(room):
+    room.run("report", "quiz", "--output", "out/class.html")
+    assert "No work is marked yet" in text(parsed(room.root / "out/class.html"))
+    room.submit("s1", room.solved("s1"))
+    room.run("grade", "quiz")
+    room.run("report", "quiz")
+    page = parsed(room.root / "reports/quiz.html")
+    assert "Mean so far11 / 11" in text(page)
+    assert [row[2:] for row in rows(page.select_one("#questions"))] == [["100%", "–"]] * 7 + [["–", "–"]]
