@@ -81,7 +81,7 @@ class TemplatedMarker:
             result = replace(
                 result, repairs=repairs + result.repairs, flags=flags + result.flags, carries=carries
             )
-            return result, {f"{name}.ipynb": as_file(script.autograded(replies[0], result))}
+            return result, {f"{name}.ipynb": as_file(script.autograded(replies[0], result), compact=True)}
 
         return Task([script.plan.job(files, submission.limits)], finish)
 

@@ -52,5 +52,6 @@ def notebook(cells: list[Node], assignment: str) -> Node:
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def as_file(node: Node) -> str:
-    return json.dumps(node, indent=1, ensure_ascii=False) + "\n"
+def as_file(node: Node, *, compact: bool = False) -> str:
+    """Compact is several times quicker to write, since `json` indents in pure Python."""
+    return json.dumps(node, indent=None if compact else 1, ensure_ascii=False) + "\n"

@@ -90,7 +90,7 @@ class PlainMarker:
                     result.questions.update(script.mark(replied[master.name]))
                     result.flags.extend(script.flags)
                     unanswered += script.unanswered
-                    kept[master.file] = as_file(script.autograded(replied[master.name]))
+                    kept[master.file] = as_file(script.autograded(replied[master.name]), compact=True)
                 else:
                     self._mark_absent(master, result)
             return replace(result, unanswered=unanswered), kept
