@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from autograder.new_course import create_course
 from tests.classroom import QUIZ, Classroom
@@ -36,3 +37,12 @@ def released_room(new_classroom):
 def room(released_room, tmp_path):
     """A course of its own, with `quiz` (11 automatic points, 4 written) released to s1-s3 and, in French, s4."""
     return Classroom(shutil.copytree(released_room.root, tmp_path / "course"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -67,10 +67,14 @@ def verify(
             f"in {' and '.join(loaded.languages)}."
         )
         say(
-            f"A classmate's numbers earn {report.copied_share:.1%} of the points "
+            f"A classmate's numbers earn {report.copying.share:.1%} of the points "
             "of continuous, data-dependent questions."
         )
-        if often := [(question, f"{share:.0%}") for question, share in report.copied.items() if share >= 0.1]:
+        if often := [
+            (question, f"{share:.0%}")
+            for question, share in report.copying.by_question.items()
+            if share >= 0.1
+        ]:
             say_table(("Question", "Points that a classmate's value earns"), often)
         say()
     if failures:

@@ -1,20 +1,61 @@
 """Commands that start a course."""
 
+import time
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from autograder.cli.app import command, current_course, say, say_table
+from autograder.cli.app import command, counted, current_course, say, say_table
+
+NewFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]
+Language = Annotated[
+    Literal["en", "fr"], typer.Option(help="The students' language, unless the roster gives one.")
+]
 
 
 @command
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    lang: Annotated[
-        Literal["en", "fr"], typer.Option(help="The students' language, unless the roster says otherwise.")
-    ] = "en",
+def demo(
+    folder: NewFolder,
+    students: Annotated[int, typer.Option(min=1, max=10_000, help="The size of the class.")] = 30,
+    lang: Language = "en",
 ) -> None:
+    """Make a course with an invented class, and take it through release, grading and feedback."""
+    from autograder.cli.grading import run
+    from autograder.cli.release import release_to
+    from autograder.gradebook.database import transaction
+    from autograder.gradebook.students import save_students
+    from autograder.marks.reading import read_marks
+    from autograder.new_course import create_course
+    from autograder.reports.feedback import page_path, write_feedback
+    from autograder.sandbox import why_unconfinable
+    from autograder.simulation import ASSIGNMENT, hand_in, invented_students
+
+    course = create_course(folder, lang)
+    roster = invented_students(students)
+    with transaction(course, write=True) as db:
+        save_students(db, roster)
+    release_to(course, ASSIGNMENT)
+    habits = dict(zip((student.id for student in roster), hand_in(course, roster), strict=True))
+    started = time.monotonic()
+    # The demo's own code is all that runs, so a machine that cannot confine may go on.
+    run(course, ASSIGNMENT, jobs=None, unconfined=why_unconfinable() is not None, scheduler=None)
+    say(f"Graded {counted(students, 'notebook')} in {time.monotonic() - started:.1f} s.\n")
+    write_feedback(course, ASSIGNMENT)
+    rows = []
+    for mark in read_marks(course, ASSIGNMENT):
+        verdicts = mark.questions.values()
+        out_of = sum(verdict.max_score for verdict in verdicts if not verdict.written)
+        named = ", ".join(dict.fromkeys(verdict.mistake for verdict in verdicts if verdict.mistake))
+        rows.append((mark.student.id, habits[mark.student.id], mark.auto_score, out_of, mark.status, named))
+    say_table(("Student", "Simulated as", "Automatic", "Out of", "Status", "Mistakes named"), rows)
+    example = page_path(course, roster[:2][-1].id, ASSIGNMENT)
+    say(f"\nThe feedback is in {course.step('feedback')}. Open {example}")
+    say(f"Written answers wait for a person. Next: cd {folder}, then `riskgrader status {ASSIGNMENT}`.")
+
+
+@command
+def init(folder: NewFolder, lang: Language = "en") -> None:
     """Make a course with the bundled assignments and a fresh secret."""
     from autograder.new_course import create_course
 

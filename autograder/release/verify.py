@@ -2,31 +2,28 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from autograder.authoring.assignment import Assignment, Part
+from autograder.authoring.assignment import Assignment
 from autograder.authoring.blame import blaming, show_place
-from autograder.authoring.exercise import Place, Question
+from autograder.authoring.exercise import Place
 from autograder.authoring.key import Key
 from autograder.course import TEXTBOOK
 from autograder.errors import Problem
 from autograder.grading.batch import Runner
-from autograder.grading.job import Observed
 from autograder.grading.judge import Judge
 from autograder.grading.result import Result
 from autograder.grading.saved import read_cells
 from autograder.grading.templated import Script
 from autograder.release.cells import Addressee
+from autograder.release.copyability import Copyability, answering, measure_copying
 from autograder.release.draw import draw_variant
 from autograder.release.ipynb import Node
 from autograder.release.leaks import leaked_code, shown_answers
 from autograder.release.record import Variant
 from autograder.release.render import render
-from autograder.sandbox.plain import to_plain
 from autograder.sandbox.protocol import Limits, Reply, SandboxError
 
 SECRET = b"verify"  # the same variants on every machine, so that `preview` can show one that failed
@@ -36,8 +33,7 @@ LEAK_VARIANTS = 12  # rendered, whatever the number that is run: a leak is told 
 @dataclass
 class Report:
     failures: dict[tuple[Place, str], str] = field(default_factory=dict)  # the first sighting of each
-    copied: dict[str, float] = field(default_factory=dict)  # how often a classmate's value earns points
-    copied_share: float = 0  # of the points of continuous, data-dependent questions
+    copying: Copyability = field(default_factory=lambda: Copyability({}, 0))
 
     def fail(self, place: Place, exercise: str, variant: Variant, subject: str, text: str) -> None:
         where = f"{show_place(place)}: exercise {exercise}, variant {variant.student} ({variant.language})"
@@ -85,7 +81,7 @@ def verify(
         if len(seen) >= 0.6 * len(names) and len({value for _, value in seen}) > 2:
             text = f"the answer to {question} can be read in the released notebook"
             report.fail(place, place[0].name.partition(".")[0], seen[-1][0], text, text)
-    _measure_copying(assignment, drawn[1:], report)
+    report.copying = measure_copying(assignment, drawn[1:])
     return report
 
 
@@ -151,44 +147,9 @@ def _mistakes_are_recognised(
                 if (wrong := key.mistaken(question, mistake)) is None:
                     continue
                 verdict = Judge(key, template, variant.language).computed(
-                    question, _answering(question, wrong.value)
+                    question, answering(question, wrong)
                 )
             # The chapter's data are not ours to redraw, so a mistake may coincide with another answer there.
             if verdict.mistake != mistake.name and variant.student != TEXTBOOK:
                 text = f"the mistake {mistake.name} is taken for {verdict.mistake or verdict.outcome}"
                 report.fail(mistake.place, part.name, variant, mistake.name, text)
-
-
-def _answering(question: Question, value: object) -> Observed:
-    if question.kind == "function" and isinstance(value, list):
-        return Observed(Reply(value={"type": "function"}, returned=[to_plain(item) for item in value]))
-    return Observed(Reply(value=to_plain(value)))
-
-
-def _measure_copying(assignment: Assignment, variants: list[Variant], report: Report) -> None:
-    """Each variant's right values, typed into the next variant's notebook."""
-    keys = [variant.keys(assignment) for variant in variants]
-    earned, available = 0.0, 0.0
-    for part in assignment.parts:
-        shares = defaultdict(list)
-        for own, classmate in zip(keys, [*keys[1:], keys[0]], strict=True):
-            judge = Judge(own[part.name], part.templates[variants[0].language], variants[0].language)
-            for question in _typeable(assignment, part):
-                value = classmate[part.name].expected(question).value
-                shares[question.name].append(
-                    (judge.computed(question, _answering(question, value)).score or 0) / question.points
-                )
-        for question in _typeable(assignment, part):
-            report.copied[question.name] = float(np.mean(shares[question.name]))
-            answers = [key[part.name].expected(question) for key in keys]
-            whole = all(np.all(np.mod(answer.value, 1) == 0) for answer in answers if answer.continuous)
-            if not whole and not all(answers[0].accepts(answer.value) for answer in answers):
-                earned += report.copied[question.name] * question.points
-                available += question.points
-    report.copied_share = earned / available if available else 0
-
-
-def _typeable(assignment: Assignment, part: Part) -> Iterator[Question]:
-    return (
-        question for owner, question in assignment.questions if owner is part and question.kind == "value"
-    )

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ASSIGNMENTS := $(notdir $(patsubst %/assignment.toml,%,$(wildcard source/*/assignment.toml)))
+
+.PHONY: demo test lint bench textbook
+
+# Only a folder that an earlier `make demo` made is removed.
+demo: .venv/.product
+	@if [ -e demo/.made-by-make ]; then rm -r demo; fi
+	$(BIN)/riskgrader demo demo
+	@touch demo/.made-by-make
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmark $(ARGS)
+
+textbook: .venv/.product
+	rm -rf variants/textbook
+	for assignment in $(ASSIGNMENTS); do $(BIN)/riskgrader release $$assignment --student textbook || exit; done
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	@touch $@ .venv/.product
