@@ -56,8 +56,10 @@ def diagnose(
             wrong = _attempt(key, question, mistake, earlier) if earlier else key.mistaken(question, mistake)
             if wrong and wrong.accepts(value):
                 return Diagnosis(value, mistake=mistake, follows=follows, earlier=earlier, origins=origins)
-    slip = common_slip(expected.rule, expected.value, value) if expected.continuous else None
-    return Diagnosis(value, slip=slip, origins=origins)
+    for target in [expected, *(consequence for *_, consequence in chains)] if expected.continuous else ():
+        if slip := common_slip(target.rule, target.value, value):
+            return Diagnosis(value, slip=slip, origins=origins)
+    return Diagnosis(value, origins=origins)
 
 
 def ancestors(key: Key, question: Question) -> list[str]:

@@ -24,6 +24,7 @@ CASES = {name: lambda w, code=code: w.solved(slope=f"slope = {code}") for name, 
     "swapped": lambda w: w.solved(slope=SWAPPED),
     "function-mistake": lambda w: w.solved(fit_line="def fit_line(x, y):\n    return np.polyfit(x, y, 1)"),
     "two-mistakes": lambda w: w.solved(slope=SWAPPED, line_risk="line_risk = np.sum(residuals**2)"),
+    "slip-on-mistake": lambda w: w.solved(slope=SWAPPED, line_risk="line_risk = 100 * np.mean(residuals**2)"),
     "unexplained": lambda w: w.solved(slope=f"slope = 0.7 * {SLOPE}"),
     "working-variable": lambda w: w.solved(
         slope=f"b = 0.7 * {SLOPE}\nslope = b", intercept="intercept = salary.mean() - b * gpa.mean()"
@@ -99,6 +100,7 @@ def test_a_mistake_is_explained_in_french_with_a_decimal_comma(marks):
 def test_mistakes_are_recognised_in_functions_and_on_top_of_earlier_ones(marks):
     assert marks["function-mistake"].questions["fit_line"].score == 1.5
     assert marks["two-mistakes"].questions["line_risk"].mistake == "sum_for_mean"
+    assert marks["slip-on-mistake"].questions["line_risk"].mistake == "factor_100"
 
 
 @pytest.mark.parametrize("case", ["unexplained", "working-variable", "typed-after-recognised"])
