@@ -23,7 +23,7 @@ from autograder.system import cores
 
 class TakeOver(Exporter):
     def __init__(self, parent: Any, **options: Any):
-        super().__init__(parent=parent, **options)
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
         request = Request(parent)
         templated = request.templated
         parent.assignments = {

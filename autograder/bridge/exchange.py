@@ -128,7 +128,9 @@ def _feedback_names(course: Course, assignment: str, student: str, attempts: lis
     """Stock Fetch looks for one page per notebook, named from the secret of the attempt that was graded."""
     limits, submitted = course.settings.limits, course.folder("submitted", student, assignment)
     graded = Submission.at(submitted, student, limits)
-    for folder in [submitted, *(sent.folder for sent in attempts if sent.timestamp == graded.timestamp)]:
+    # The latest attempt stands in when the instructor has corrected the time.
+    likeliest = sorted(attempts, key=lambda sent: sent.timestamp == graded.timestamp)[::-1]
+    for folder in [submitted, *(sent.folder for sent in likeliest)]:
         work = Submission.at(folder, student, limits)
         if 0 < work.files.get(SECRET, 0) < 1000:
             try:
@@ -157,7 +159,7 @@ def _open(course: Course) -> Path:
     """Make the course's folders, with the modes that stock nbgrader gives them."""
     home = _home(course)
     if not home.parent.exists():
-        _folder(course, home.parent, 0o777)
+        _folder(course, home.parent, 0o1777)
     for name, mode in {"": 0o755, "outbound": 0o755, "inbound": 0o2733, "feedback": 0o711}.items():
         _folder(course, home / name, mode)
     _folder(course, home / "personal", 0o711)

@@ -45,6 +45,7 @@ def serve(
         "ServerApp.answer_yes": True,
         "ServerApp.log_level": "ERROR",
         "IdentityProvider.token": token,
+        "IdentityProvider.cookie_options": "path=/",  # or the login would hold for the first page only
         "HTMLExporter.preprocessors": MARKING_VIEW,
     }
     server.initialize([f"--{name}={value}" for name, value in options.items()])

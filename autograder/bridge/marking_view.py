@@ -26,7 +26,7 @@ GUIDE = {"rubric": "Rubric", "worked": "Model answer"}
 
 class MarkingView(Preprocessor):
     def __init__(self, parent: Any, **options: Any):
-        super().__init__(parent=parent, **options)
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
         # Stock feedback shares the formgrader's exporter settings, so the template is not set in the config.
         if parent.template_name == "formgrade":
             parent.template_file = str(TEMPLATE)
@@ -72,16 +72,17 @@ def _shown(cell: Any, templated: bool, guides: dict[str, list[tuple[str, Markup]
     role = cell.metadata.get("nbgrader", {})
     flags = {name: bool(role.get(name)) for name in ("solution", "grade", "task")}
     grade_id = str(role.get("grade_id", ""))
-    if cell.cell_type == "code":
+    outputs = cell.get("outputs", [])
+    if templated and flags["grade"] and outputs:
+        body, outputs = to_html(outputs[0].text), []  # the verdict says more than the call to the form check
+    elif cell.cell_type == "code":
         body = code(cell.source)
     else:
         authored = not flags["solution"] and bool(role or not templated)
         body = to_html(_with_attachments(cell), trusted=authored)
-    outputs = cell.get("outputs", [])
-    verdict = templated and flags["grade"] and outputs
     return {
         "body": body,
-        "outputs": [to_html(outputs[0].text)] if verdict else list(_outputs(outputs)),
+        "outputs": list(_outputs(outputs)),
         "guide": guides.get(grade_id, []),
         "marked": any(flags.values()),
         # All that nbgrader's macros read of a cell.

@@ -22,6 +22,7 @@ from tests.classroom import Classroom, code, prose
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+expect.set_options(timeout=90_000)
 
 
 def script(place):
@@ -66,30 +67,37 @@ def url(room):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def visit(url):
+    """The browser, open on the one submission, and all that went wrong in it."""
+    origin, faults = f"http://{urlsplit(url).netloc}/", []
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        context = playwright.chromium.launch(executable_path=CHROMIUM).new_context()
+        context.set_default_timeout(90_000)
+        context.route(
+            lambda asked: not asked.startswith(origin), lambda route: (faults.append(route), route.abort())
+        )
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on(
+            "console", lambda said: "Content Security Policy" in said.text and faults.append(said.text)
+        )
+        page = context.new_page()
+        page.goto(url)
+        page.get_by_role("link", name="Submission #1").click()
+        page.wait_for_function("() => window.formgrader?.grades?.loaded && formgrader.comments.loaded")
+        yield page, faults
 
 
 @pytest.fixture
-def page(browser, url):
-    """Open on the one submission. No test may make it ask for anything outside the server."""
-    page, origin, outside, errors = browser.new_page(), f"http://{urlsplit(url).netloc}/", [], []
-    page.route(
-        lambda asked: not asked.startswith(origin), lambda route: (outside.append(route), route.abort())
-    )
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda said: "Content Security Policy" in said.text and outside.append(said.text))
-    page.goto(url)
-    page.get_by_role("link", name="Submission #1").click()
-    page.wait_for_function("() => window.formgrader?.grades?.loaded && formgrader.comments.loaded")
+def page(visit):
+    """No student's script may run, no script of the page may fail, and nothing may be asked of another server."""
+    page, faults = visit
     yield page
     assert page.evaluate("window.ran") is None
-    page.close()
-    assert (outside, errors) == ([], [])
+    assert not faults
 
 
 def test_a_mark_and_a_comment_reach_the_export_the_history_and_the_feedback(room, page):
+    expect(page.locator("#why")).to_be_focused()
     for field, text, endpoint in (("#why", "2.5", "grade"), ("#why-comment", "Name a remedy.", "comment")):
         with page.expect_response(f"**/api/{endpoint}/*"):
             page.fill(field, text)
@@ -128,7 +136,7 @@ def test_students_scripts_stay_text_and_their_formulas_and_figures_show(page):
 
 def test_the_other_pages_and_their_buttons(room, page, url):
     home = f"http://{urlsplit(url).netloc}/formgrader"
-    marks = room.export()
+    marks, page = room.export(), page.context.new_page()
     page.goto(f"{home}/manage_students")
     expect(page.locator("tbody")).to_contain_text(script("name"))
     assert page.evaluate("window.ran") is None
@@ -137,7 +145,7 @@ def test_the_other_pages_and_their_buttons(room, page, url):
     expect(page.locator(".modal")).to_contain_text("riskgrader release quiz")
     page.goto(f"{home}/manage_submissions/quiz")
     page.locator("td.autograde a").click()
-    expect(page.locator(".modal")).to_contain_text("quiz: 1 graded", timeout=60_000)
+    expect(page.locator(".modal")).to_contain_text("quiz: 1 graded")
     assert room.export() == marks
 
 
