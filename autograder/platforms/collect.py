@@ -141,7 +141,7 @@ def _sorted(
     course: Course, assignment: str, contents: Contents, path: Path | None, collected: Collected
 ) -> list[Delivery]:
     worksheet = read_worksheet(course, assignment, path) if path else None
-    sorter = Sorter(course, assignment, Directory.of(course))
+    sorter = Sorter(course, assignment, ids_only=worksheet is not None)
     deliveries = sorter.sort(contents.entries)
     collected.unmatched += sorter.unmatched
     collected.notes += sorter.notes

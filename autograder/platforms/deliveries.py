@@ -35,8 +35,10 @@ class Delivery:
 
 
 class Sorter:
-    def __init__(self, course: Course, assignment: str, directory: Directory):
-        self.course, self.assignment, self.directory = course, assignment, directory
+    def __init__(self, course: Course, assignment: str, *, ids_only: bool):
+        """`ids_only` when the platform has just given everyone's id, so that any other is a stranger's."""
+        self.course, self.assignment, self.ids_only = course, assignment, ids_only
+        self.directory = Directory.of(course)
         self.other_assignments = set(course.assignments()) - {assignment}
         self.deliveries: dict[tuple[str, str, str], Delivery] = {}
         self.wrapper = ""
@@ -81,24 +83,27 @@ class Sorter:
                 key: next(filter(None, map(self.directory.called, usernames)), set())
                 for key, usernames in blackboard_usernames(set(names)).items()
             }
-        kinds = [moodle_key(self.assignment), moodle_key(None)] if platform == "moodle" else [platform]
+        kind = moodle_key(self.assignment) if platform == "moodle" else platform
+        unplaced = {id for id, student in self.directory.students.items() if kind not in student.keys}
         senders = {
-            key: self.directory.having(key, kinds[0]) or self.directory.having(key, *kinds) for key in names
+            key: self.directory.having(key, kind) or self.directory.having(key, platform) & unplaced
+            for key in names
         }
-        taken = {id for ids in senders.values() for id in ids}
+        if self.ids_only:
+            return senders
+        unplaced -= {id for ids in senders.values() for id in ids}
         by_name = {
-            key: {
-                id
-                for id in self.directory.named(name) - taken
-                if kinds[0] not in self.directory.students[id].keys
-            }
-            for key, name in names.items()
-            if not senders[key]
+            key: self.directory.named(name) & unplaced for key, name in names.items() if not senders[key]
         }
         claims = Counter(id for ids in by_name.values() for id in ids)
-        return senders | {
-            key: set() if len(ids) == 1 and claims[min(ids)] > 1 else ids for key, ids in by_name.items()
+        by_name = {
+            key: ids for key, ids in by_name.items() if len(ids) > 1 or all(claims[id] == 1 for id in ids)
         }
+        if count := sum(len(ids) == 1 for ids in by_name.values()):
+            self.notes.append(
+                f"{count} matched by name alone, as the roster lacks their {platform.title()} id"
+            )
+        return senders | by_name
 
     def _add_labelled(self, student: str, label: Label, entry: Entry) -> None:
         delivery = self._delivery(student, label.platform, label.when)

@@ -76,13 +76,12 @@ def read_listing(path: Path) -> tuple[Sheet, list[Listed]]:
     people = []
     for line, row in sheet.rows.items():
         cells = {field: row[column] for field, column in columns.items() if column is not None}
-        if any("\n" in cell for cell in cells.values()):
-            raise Problem(
-                f"{path}, line {line}: a cell runs over several lines. Close its quotes, or join its lines."
-            )
+        if any("\n" in cell and re.search(r"[,;\t|]", cell) for cell in cells.values()):
+            raise Problem(f"{path}, line {line}: a cell runs into the next rows. Close its quotes.")
         cells = {field: " ".join(cell.split()) for field, cell in cells.items()}
-        for field in ("number", "username"):
-            cells[field] = cells.get(field, "").removeprefix("#")  # Brightspace
+        for field in cells.keys() & {"id", "number", "username", "canvas", "brightspace"}:
+            # Brightspace writes #007, and data frames 7.0.
+            cells[field] = re.sub(r"^(\d+)\.0$", r"\1", cells[field].removeprefix("#"))
         if participant := PARTICIPANT.fullmatch(cells.get("id", "")):
             cells |= {"moodle": participant[1], "id": ""}
         person = Listed(line, **cells)

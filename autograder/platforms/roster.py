@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -70,6 +71,14 @@ def _resolve(path: Path, people: list[Listed], directory: Directory) -> tuple[di
         if known and not known.enrolled:
             listed[student.id] = replace(student, enrolled=True)
             notes.append(f"{student.id} had left, and is enrolled again.")
+    emails = Counter(
+        student.email.casefold() for student in (directory.students | listed).values() if student.email
+    )
+    notes += [
+        f"{count} students share {email}, and would get each other's links."
+        for email, count in emails.items()
+        if count > 1
+    ]
     if faults:
         more = [f"and {len(faults) - FAULTS_SHOWN} more."] * (len(faults) > FAULTS_SHOWN)
         raise Problem(

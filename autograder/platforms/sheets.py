@@ -48,6 +48,10 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
             f"{path} has no header that names students. Give a CSV, TSV, xlsx or ods file as your platform "
             "exports it, or one that starts with id,first_name,last_name,email."
         )
+    if grid[-1]:
+        raise Problem(
+            f"{path}, line {len(grid)}: a quote is never closed, and hides the rows below. Close it."
+        )
     header, rows = grid[line - 1], {}
     for number, row in enumerate(grid[line:], line + 1):
         if any(row[len(header) :]):
@@ -74,6 +78,7 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
 
 
 def _grids(path: Path) -> Iterator[Grid]:
+    """Each ends with an empty row, unless an open quote has swallowed it."""
     if path.stat().st_size > MAX_MB * MB:
         raise Problem(
             f"{path} is over the limit of {MAX_MB} MB for a list of students. Is it the right file?"
@@ -84,9 +89,9 @@ def _grids(path: Path) -> Iterator[Grid]:
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             for name in book.sheet_names:
                 rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                yield [[_text(cell) for cell in row] for row in rows]
+                yield [[_text(cell) for cell in row] for row in rows] + [[]]
         else:
-            text = decode(content)
+            text = decode(content) + "\n\n"
             for separator in ",;\t|":
                 lines = csv.reader(
                     io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True

@@ -4,6 +4,7 @@ import json
 import stat
 import struct
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -52,6 +53,13 @@ def test_without_ids_namesakes_and_strangers_are_listed(enrolled):
 
 def test_two_senders_of_one_name_are_not_one_student(enrolled):
     collect(enrolled, {moodle_entry(INES): "a", moodle_entry(INES).replace("315", "316"): "b"})
+    assert submitted(enrolled) == {}
+
+
+def test_a_namesake_in_the_worksheet_who_is_not_on_the_roster(enrolled, tmp_path):
+    visitor = replace(INES, login="visitor", participant=900)
+    sheet = invented.worksheet(tmp_path / "w.csv", people=(ANAIS, visitor))
+    assert moodle_entry(visitor) in collect(enrolled, {moodle_entry(visitor): "a"}, "--worksheet", sheet).out
     assert submitted(enrolled) == {}
 
 

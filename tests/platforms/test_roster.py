@@ -64,7 +64,7 @@ def test_each_platforms_export(empty, sample):
 def test_a_second_file_adds_what_the_first_lacks(empty, tmp_path):
     empty.run("roster", invented.canvas_gradebook(tmp_path / "canvas.csv"))
     empty.run("roster", invented.participants(tmp_path / "moodle.csv"))
-    typed(empty, "id;langue\n731;Français\n")
+    typed(empty, "id;langue\n731.0;Français\n")
     assert rows(empty) == ROWS
     anais = students(empty)[ANAIS.id]
     assert (anais.language, anais.keys) == ("fr", {"number": "00731", "username": "aberard", "canvas": "41"})
@@ -121,7 +121,8 @@ def test_ids_that_differ_by_zeros_are_two_students(empty):
         (f"x9,C,D,{SAM.email}", "another name"),
         (f"{ANAIS.id},Anaïs,Bérard,{SAM.email}", "could be"),
         ("x,A,B,,extra", "more cells"),
-        ('x,"A,B,\ny,C,D,', "several lines"),
+        ('x,"A,B,\ny,C,D,', "never closed"),
+        ('x,"A,B,\ny,"C",D,', "next rows"),
     ],
 )
 def test_one_bad_row_changes_nothing(enrolled, line, cause):
