@@ -90,7 +90,13 @@ def polyfit_order(projections):
 
 @exercise.question(
     points=1,
-    solution="best_line_risk = noise_sd**2 + np.mean((best_line[0] + best_line[1] * grid - curve) ** 2)",
+    solution="""
+    def line_risk(b0, b1):
+        return noise_sd**2 + np.mean((b0 + b1 * grid - curve) ** 2)
+
+
+    best_line_risk = line_risk(*best_line)
+    """,
 )
 def best_line_risk(population, best_line):
     return population.risk(reference.polynomial(best_line))
@@ -170,7 +176,7 @@ def over_samples(_true, baseline):
         centred = x - x.mean(axis=1, keepdims=True)
         slopes = np.sum(centred * y, axis=1) / np.sum(centred**2, axis=1)
         intercepts = y.mean(axis=1) - slopes * x.mean(axis=1)
-        risks = [noise_sd**2 + np.mean((b0 + b1 * grid - curve) ** 2) for b0, b1 in zip(intercepts, slopes)]
+        risks = [line_risk(b0, b1) for b0, b1 in zip(intercepts, slopes)]
         errors_by_size.append(np.mean(risks) - best_line_risk)
     """,
 )
@@ -218,9 +224,11 @@ def estimation(value, distances, degree):
         curve = f_star(grid)
 
         def risk_of_fit(x, y):
-            return noise_sd**2 + np.mean((np.polyval(np.polyfit(x, y, degree), grid) - curve) ** 2)
+            fit = np.polyfit(x, y, degree)
+            return noise_sd**2 + np.mean((np.polyval(fit, grid) - curve) ** 2)
 
-        return np.mean([risk_of_fit(x, y) for x, y in zip(gpas, salaries)]) - risk_of_fit(grid, curve)
+        learnt = [risk_of_fit(x, y) for x, y in zip(gpas, salaries)]
+        return np.mean(learnt) - risk_of_fit(grid, curve)
 
 
     gpas, salaries = draw_graduates((50, 20), rng)

@@ -93,6 +93,11 @@ def sum_for_mean(both_risks, test_gpa):  # noqa: F811
     return both_risks[1, 0] * test_gpa.size
 
 
+@test_risk.mistake(credit=0.5)
+def root_for_square(both_risks):  # noqa: F811
+    return np.sqrt(both_risks[1, 0])
+
+
 @exercise.question(
     points=2,
     solution="""

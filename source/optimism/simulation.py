@@ -46,7 +46,8 @@ def best_risk(population):
     solution="""
     from scipy.integrate import quad
 
-    fixed_true_risk = noise_sd**2 + quad(lambda x: (fixed_line(x) - f_star(x)) ** 2 / 2, 2, 4)[0]
+    distance = quad(lambda x: (fixed_line(x) - f_star(x)) ** 2 / 2, 2, 4)[0]
+    fixed_true_risk = noise_sd**2 + distance
     """,
 )
 def fixed_true_risk(fixed_spread):
@@ -94,7 +95,8 @@ def line_refitted(_train):
     points=2,
     solution="""
     lines = [np.polyfit(x, y, 1) for x, y in samples]
-    learnt_train_risk = np.mean([(y - b0 - b1 * x) ** 2 for (x, y), (b1, b0) in zip(samples, lines)])
+    residuals = [y - b0 - b1 * x for (x, y), (b1, b0) in zip(samples, lines)]
+    learnt_train_risk = np.mean(np.square(residuals))
     """,
 )
 def learnt_train_risk(_train):
@@ -116,7 +118,8 @@ def true_for_training(_true):
     solution="""
     grid = np.linspace(2, 4, 10_000)
     curve = f_star(grid)
-    learnt_true_risk = noise_sd**2 + np.mean([np.mean((b0 + b1 * grid - curve) ** 2) for b1, b0 in lines])
+    distances = [np.mean((b0 + b1 * grid - curve) ** 2) for b1, b0 in lines]
+    learnt_true_risk = noise_sd**2 + np.mean(distances)
     """,
 )
 def learnt_true_risk(_true):
@@ -174,7 +177,8 @@ def mean_risks(gpas, salaries, degree, population):
         for x, y in zip(gpas, salaries):
             fit = np.polyfit(x, y, degree)
             train.append(np.mean((y - np.polyval(fit, x)) ** 2))
-            true.append(noise_sd**2 + np.mean((np.polyval(fit, grid) - f_star(grid)) ** 2))
+            gaps = np.polyval(fit, grid) - f_star(grid)
+            true.append(noise_sd**2 + np.mean(gaps**2))
         return np.mean(train), np.mean(true)
 
 

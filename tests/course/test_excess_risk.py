@@ -91,7 +91,11 @@ def test_real_wrong_code_is_named(desk):
             from scipy.integrate import quad
             curve_variance = quad(lambda x: (f_star(x) - best_constant) ** 2, 2, 4)[0]
         """,
-        best_line_risk="best_line_risk = noise_sd + np.var(curve - best_line[1] * grid)",
+        best_line_risk="""
+            def line_risk(b0, b1):
+                return noise_sd + np.mean((b0 + b1 * grid - curve) ** 2)
+            best_line_risk = line_risk(*best_line)
+        """,
         errors_by_degree="""
             fits = [np.polyval(np.polyfit(grid, curve, degree), grid) for degree in range(5)]
             errors_by_degree = [noise_sd**2 + np.mean((fit - curve) ** 2) for fit in fits]
@@ -109,7 +113,6 @@ def test_real_wrong_code_is_named(desk):
         "curve_variance": "no_density",
         "best_line_risk": "sigma_for_variance",
         "errors_by_degree": "floor_left_in",
-        "errors_by_size": "follow-through",
         "mean_estimation_error": "whole_excess",
         "richer_space": "errors_swapped",
     }
