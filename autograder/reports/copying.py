@@ -19,6 +19,7 @@ from autograder.reports.chance import FINEST, Floats, Match, chance_of
 FALSE_ALARM = 0.01  # the chance that a class with no copier has anyone listed for typed answers
 SLACKS = (0, RELATIVE_TOLERANCE)  # right to the last digit typed, or as near as the marking allows
 COMPARED, WEIGHED = 100, 4  # entries of an array
+SAMPLE = 500  # variants that tell how common an answer is; more would only cost time
 CANDIDATES = 5  # classmates weighed for each student
 
 
@@ -51,6 +52,11 @@ class Answers:
     exercise: str
     table: Floats
     sizes: Floats
+
+    def beside(self, variant: int, column: int) -> Floats:
+        """One entry, for the sample of variants and then, if it is not among them, for this one."""
+        sample = self.table[:SAMPLE, column]
+        return sample if variant < SAMPLE else np.append(sample, self.table[variant, column])
 
     def solved_by(self, typed: Floats, slack: float) -> list[int]:
         rows = np.flatnonzero(self.sizes == typed.size)
@@ -97,10 +103,10 @@ def _matches(typed: dict[str, Floats], answers: dict[str, Answers]) -> Iterator[
             exercises: dict[str, list[Match]] = defaultdict(list)  # drawn independently of each other
             for name in names:
                 exercises[answers[name].exercise] += [
-                    Match(answers[name].table[:, column], _tolerance(entry, slack))
+                    Match(answers[name].beside(variant, column), _tolerance(entry, slack))
                     for column, entry in enumerate(typed[name][:WEIGHED])
                 ]
-            chance = math.prod(chance_of(matches, variant) for matches in exercises.values())
+            chance = math.prod(chance_of(matches, min(variant, SAMPLE)) for matches in exercises.values())
             yield chance * _subsets(len(typed), len(names)), variant, names
 
 

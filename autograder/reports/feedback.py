@@ -11,8 +11,7 @@ from autograder.course import Course
 from autograder.errors import Problem
 from autograder.files import write_whole
 from autograder.gradebook.database import transaction
-from autograder.gradebook.decisions import decide, in_force
-from autograder.gradebook.students import read_students
+from autograder.gradebook.decisions import CLASS, decide, in_force
 from autograder.language.dates import in_words
 from autograder.marks.deadlines import Deadlines
 from autograder.marks.reading import Mark, read_marks
@@ -22,6 +21,7 @@ from autograder.reports.feedback_page import feedback_page, practice_path
 
 FORMAT = 1
 PAGES_PER_TRANSACTION = 100
+WITH_SOLUTIONS = ", with solutions"
 HEAD_BYTES = 1000  # the stamp is within these
 
 
@@ -47,7 +47,7 @@ def write_feedback(
     with course.working_on(assignment):
         marks = read_marks(course, assignment, None if only is None else list(dict.fromkeys(only)))
         with transaction(course) as db:
-            deadlines, roster = Deadlines.read(db, assignment), read_students(db)
+            deadlines = Deadlines.read(db, assignment)
         due = []
         for mark in marks:
             id = mark.student.id
@@ -60,7 +60,7 @@ def write_feedback(
                 page.unlink()
                 returned.removed.append(id)
         if solutions:
-            _require_solutions_allowed(course, assignment, deadlines, roster)
+            _require_solutions_allowed(course, assignment, deadlines)
             due = _with_current_solutions(course, assignment, due, returned)
         for start in range(0, len(due), PAGES_PER_TRANSACTION):
             _write_pages(course, assignment, due[start : start + PAGES_PER_TRANSACTION], solutions, returned)
@@ -76,12 +76,17 @@ def has_feedback(mark: Mark) -> bool:
 
 
 def is_current(course: Course, assignment: str, mark: Mark) -> bool:
-    """Whether the student has a page, and it shows this very mark."""
+    """Whether the student has a page that shows this very mark, and that may still be handed out."""
     try:
         with page_path(course, mark.student.id, assignment).open("rb") as page:
-            return _stamp(course, assignment, mark).encode() in page.read(HEAD_BYTES)
+            head = page.read(HEAD_BYTES).decode(errors="replace")
     except OSError:
         return False
+    stamp = _stamp(course, assignment, mark)
+    if stamp + WITH_SOLUTIONS not in head:
+        return stamp in head
+    with transaction(course) as db:
+        return not _last_open(Deadlines.read(db, assignment))
 
 
 def _write_pages(
@@ -93,7 +98,8 @@ def _write_pages(
         for mark in marks:
             id = mark.student.id
             try:
-                page = feedback_page(course, assignment, mark, _stamp(course, assignment, mark), solutions)
+                stamp = _stamp(course, assignment, mark) + WITH_SOLUTIONS * solutions
+                page = feedback_page(course, assignment, mark, stamp, solutions)
                 write_whole(page_path(course, id, assignment), page)
             except Exception as error:
                 returned.fail(id, error)
@@ -130,18 +136,21 @@ def _stamp(course: Course, assignment: str, mark: Mark) -> str:
     return f"format {FORMAT}, mark {hashlib.sha256(ascii(shown).encode()).hexdigest()[:24]}"
 
 
-def _require_solutions_allowed(
-    course: Course, assignment: str, deadlines: Deadlines, roster: Collection[str]
-) -> None:
+def _last_open(deadlines: Deadlines) -> tuple[datetime, str] | None:
+    """The last deadline still to come, and whose it is."""
+    ids = (CLASS, *deadlines.extensions)
+    return max(((end, id) for id in ids if deadlines.is_open(id) and (end := deadlines.of(id))), default=None)
+
+
+def _require_solutions_allowed(course: Course, assignment: str, deadlines: Deadlines) -> None:
     if not course.is_templated(assignment):
         raise Problem(
             f"{course.source(assignment)} is a plain nbgrader assignment, whose solutions sit beside its hidden "
             "tests. Run this without --solutions."
         )
-    still_open = [(moment, id) for id in roster if deadlines.is_open(id) and (moment := deadlines.of(id))]
-    if still_open:
-        moment, id = max(still_open)
+    if last := _last_open(deadlines):
+        moment, id = last
         raise Problem(
-            f"No solution is handed out while a deadline is open, and {id} has until "
+            f"No solution is handed out while a deadline is open, and {id or 'the class'} has until "
             f"{in_words(moment.astimezone(course.settings.timezone), 'en')}. Wait, or leave out --solutions."
         )

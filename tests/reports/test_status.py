@@ -54,3 +54,14 @@ def test_a_broken_assignment_leaves_the_others_their_lines(marked):
     assert re.search(r"least-squares\n  Cannot be read: .*assignment.toml", out)
     assert "quiz\n  Released  to 8 of 8 students" in out
     assert "no assignment 'nope'" in marked.run("status", "nope", status=1).err
+
+
+def test_pages_with_solutions_are_outdated_once_someone_gets_more_time(marked):
+    marked.run("deadline", "quiz", "2020-03-03")
+    marked.run("feedback", "quiz", "--solutions", "--student", "right")
+    assert line(marked, "Feedback") == "1 written, 6 to write"
+    marked.run("extend", "quiz", "absent", "2999-01-01")
+    assert line(marked, "Feedback") == "1 outdated, 6 to write"
+    marked.run("deadline", "quiz", "2999-02-01")
+    marked.run("extend", "quiz", "absent", "none")
+    assert "the class has until" in marked.run("feedback", "quiz", "--solutions", status=1).err
