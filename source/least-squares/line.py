@@ -2,7 +2,7 @@
 import numpy as np
 
 import reference
-from autograder import Exercise, Near
+from autograder import Exercise, Near, OneOf
 
 from .graduates import TEXTBOOK_GPA, TEXTBOOK_SALARY, draw_gpa, draw_salary
 
@@ -80,8 +80,9 @@ def mixed_divisors(gpa, salary):
 
 @exercise.question(points=1, solution="intercept = salary.mean() - slope * gpa.mean()")
 def intercept(gpa, salary, slope):
-    # The margin is what the two means lose when they are copied to three digits.
-    return Near(salary.mean() - slope * gpa.mean(), absolute=0.05 + 0.005 * abs(slope))
+    # The subtraction magnifies what the means lose when they are copied to three digits.
+    heights, centres = (salary.mean(), salary.mean().round(1)), (gpa.mean(), gpa.mean().round(2))
+    return OneOf(*(height - slope * centre for height in heights for centre in centres))
 
 
 @intercept.mistake(credit=0.5)

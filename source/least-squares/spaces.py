@@ -108,16 +108,23 @@ def root_for_square(pilot_fits):
     return np.sqrt([fit.risk for fit in pilot_fits])
 
 
+@exercise.derived
+def query_distances(pilot_gpa, query_gpa):
+    return np.abs(pilot_gpa - query_gpa).round(2)
+
+
 @exercise.question(
     points=1,
     solution="""
-    nearest = np.argsort(np.abs(pilot_gpa - query_gpa))[:n_neighbours]
+    distances = np.abs(pilot_gpa - query_gpa).round(2)
+    nearest = np.argsort(distances, kind="stable")[:n_neighbours]
     neighbour_salary = pilot_salary[nearest].mean()
     """,
 )
 def neighbour_salary(pilot_gpa, pilot_salary, n_neighbours, query_gpa):
     neighbours = reference.nearest_neighbours(pilot_gpa, pilot_salary, n_neighbours)
-    return OneOf(*neighbours.possible_predictions(query_gpa))
+    # The first is the one that the worked solution shows.
+    return OneOf(neighbours(query_gpa), *neighbours.possible_predictions(query_gpa))
 
 
 @neighbour_salary.mistake(credit=0.5)
@@ -127,9 +134,9 @@ def sum_for_mean(pilot_gpa, pilot_salary, n_neighbours, query_gpa):
 
 
 @neighbour_salary.mistake(credit=0.25)
-def signed_distances(pilot_gpa, pilot_salary, n_neighbours, query_gpa):
-    lowest = pilot_gpa[:n_neighbours]  # the pilot is listed by rising GPA
-    if abs(lowest - query_gpa).max() <= abs(pilot_gpa[n_neighbours] - query_gpa) + 1e-9:
+def signed_distances(pilot_salary, n_neighbours, query_distances):
+    # The pilot is listed by rising GPA, so this slip keeps its first entries, which may be the nearest.
+    if query_distances[0] <= query_distances[n_neighbours]:
         return None
     return pilot_salary[:n_neighbours].mean()
 

@@ -1,6 +1,5 @@
 """Mark a student's code on any variant of a bundled assignment, through the real sandbox and judge."""
 
-import copy
 import json
 from contextlib import contextmanager
 from textwrap import dedent
@@ -37,7 +36,7 @@ class Desk:
     def mark(self, variant, *, worked=True, **answers):
         """The verdicts on the worked notebook, or the blank one, with these answer cells typed in."""
         rendered = self.rendered(variant)
-        notebook = copy.deepcopy(rendered.released)
+        notebook = rendered.released | {"cells": [dict(node) for node in rendered.released["cells"]]}
         for _, question in self.assignment.questions:
             usual = cell(rendered.solved if worked else notebook, question.name)["source"]
             cell(notebook, question.name)["source"] = dedent(answers.pop(question.name, usual))
