@@ -39,8 +39,9 @@ def decide(db: Connection, assignment: str, student: str, kind: Kind, value: Any
     db.execute(insert(decision), row | {"value": json.dumps(value)})
 
 
-def every_decision(db: Connection, assignment: str) -> list[Decision]:
-    rows = db.execute(select(decision).where(decision.c.assignment == assignment).order_by(decision.c.id))
+def every_decision(db: Connection, assignment: str, kind: Kind | None = None) -> list[Decision]:
+    query = select(decision).where(decision.c.assignment == assignment).order_by(decision.c.id)
+    rows = db.execute(query.where(decision.c.kind == kind) if kind else query)
     return [
         Decision(row.student, row.kind, json.loads(row.value), row.reason, row.at.replace(tzinfo=UTC))
         for row in rows
@@ -49,5 +50,5 @@ def every_decision(db: Connection, assignment: str) -> list[Decision]:
 
 def in_force(db: Connection, assignment: str, kind: Kind) -> dict[str, Decision]:
     """By student."""
-    latest = {made.student: made for made in every_decision(db, assignment) if made.kind == kind}
+    latest = {made.student: made for made in every_decision(db, assignment, kind)}
     return {student: made for student, made in latest.items() if made.value is not None}
