@@ -62,7 +62,7 @@ def sum_for_mean(band_errors):
 
 
 @bayes_risk.mistake(credit=0.5)
-def accuracy_for_error(p_x, band_errors):  # noqa: F811
+def accuracy_for_error(p_x, band_errors):
     return 1 - p_x @ band_errors
 
 

@@ -72,7 +72,7 @@ def line_true_risk(noise_floor, line_distance):
 
 
 @line_true_risk.mistake(credit=0.5)
-def sigma_for_variance(noise_sd, line_distance):  # noqa: F811
+def sigma_for_variance(noise_sd, line_distance):
     return noise_sd + line_distance
 
 

@@ -97,12 +97,12 @@ def lowest_error(shares, laws):
 
 
 @lowest_error.mistake(credit=0.25)
-def unweighted(shares, laws):  # noqa: F811
+def unweighted(shares, laws):
     return np.mean(1 - laws.max(axis=1))
 
 
 @lowest_error.mistake(credit=0.5)
-def accuracy_for_error(shares, laws):  # noqa: F811
+def accuracy_for_error(shares, laws):
     return shares @ laws.max(axis=1)
 
 

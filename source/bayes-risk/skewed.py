@@ -124,7 +124,7 @@ def l1_bayes_risk(sectors, l1_rule):
 
 
 @l1_bayes_risk.mistake(credit=0.25)
-def unweighted(sectors, l1_rule):  # noqa: F811
+def unweighted(sectors, l1_rule):
     return sectors.conditional_risks(l1_rule, "l1").mean()
 
 

@@ -68,12 +68,12 @@ def best_constant_risk(split):
 
 
 @best_constant_risk.mistake(credit=0.25)
-def unweighted(p_one):  # noqa: F811
+def unweighted(p_one):
     return min(p_one.mean(), 1 - p_one.mean())
 
 
 @best_constant_risk.mistake(credit=0.5)
-def accuracy_for_error(split):  # noqa: F811
+def accuracy_for_error(split):
     return 1 - split.best_risk
 
 
@@ -94,7 +94,7 @@ def training_for_true(survey_labels, majority):
 
 
 @learnt_constant_risk.mistake(credit=0.25)
-def accuracy_for_error(split):  # noqa: F811
+def accuracy_for_error(split):
     return 1 - split.learnt_risk
 
 
@@ -119,7 +119,7 @@ def estimation_error(learnt_constant_risk, best_constant_risk):
 
 
 @estimation_error.mistake(credit=0.25)
-def errors_swapped(split):  # noqa: F811
+def errors_swapped(split):
     return split.approximation
 
 
@@ -134,7 +134,7 @@ def excess_risk(approximation_error, estimation_error):
 
 
 @excess_risk.mistake()
-def floor_left_in(split):  # noqa: F811
+def floor_left_in(split):
     return split.learnt_risk
 
 

@@ -64,7 +64,7 @@ def curve_variance(population, best_constant):
 
 
 @curve_variance.mistake(credit=0.5)
-def no_density(distances):  # noqa: F811
+def no_density(distances):
     return story.WIDTH * distances[0]
 
 
@@ -113,7 +113,7 @@ def sigma_for_variance(distances, noise_sd):
 
 
 @best_line_risk.mistake(credit=0.5)
-def no_density(distances, noise_sd):  # noqa: F811
+def no_density(distances, noise_sd):
     return noise_sd**2 + story.WIDTH * distances[1]
 
 
@@ -140,12 +140,12 @@ def floor_left_in(distances, noise_sd):
 
 
 @errors_by_degree.mistake(credit=0.5)
-def no_density(distances):  # noqa: F811
+def no_density(distances):
     return small_errors(story.WIDTH * distances)
 
 
 @errors_by_degree.mistake(credit=0.5)
-def root_for_square(distances):  # noqa: F811
+def root_for_square(distances):
     return small_errors(np.sqrt(distances))
 
 
@@ -243,7 +243,7 @@ def mean_estimation_error(gpas, salaries, degree, *, population, distances):
 
 
 @mean_estimation_error.mistake(credit=0.5)
-def whole_excess(gpas, salaries, degree, *, population, distances):  # noqa: F811
+def whole_excess(gpas, salaries, degree, *, population, distances):
     return estimation(mean_distance(gpas, salaries, degree, population), distances, degree)
 
 
@@ -256,7 +256,7 @@ def training_for_true(gpas, salaries, degree, *, distances, noise_sd):
 
 
 @mean_estimation_error.mistake()
-def errors_swapped(gpas, salaries, degree, *, distances):  # noqa: F811
+def errors_swapped(gpas, salaries, degree, *, distances):
     return small_errors(distances[degree])
 
 

@@ -30,12 +30,12 @@ def richer_space():
 
 
 @richer_space.mistake(credit=0.25)
-def errors_swapped():  # noqa: F811
+def errors_swapped():
     return effects("up", "down", "same")
 
 
 @richer_space.mistake(credit=0.5)
-def floor_moves():  # noqa: F811
+def floor_moves():
     return effects("down", "up", "down")
 
 

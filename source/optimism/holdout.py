@@ -89,12 +89,12 @@ def refitted_on_test(test_gpa, test_salary):
 
 
 @test_risk.mistake(credit=0.5)
-def sum_for_mean(both_risks, test_gpa):  # noqa: F811
+def sum_for_mean(both_risks, test_gpa):
     return both_risks[1, 0] * test_gpa.size
 
 
 @test_risk.mistake(credit=0.5)
-def root_for_square(both_risks):  # noqa: F811
+def root_for_square(both_risks):
     return np.sqrt(both_risks[1, 0])
 
 
@@ -121,7 +121,7 @@ def test_risks_alone(both_risks):
 
 
 @gaps_by_degree.mistake(credit=0.5)
-def root_for_square(both_risks):  # noqa: F811
+def root_for_square(both_risks):
     train, test = np.sqrt(both_risks)
     return test - train
 

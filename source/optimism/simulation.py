@@ -104,7 +104,7 @@ def learnt_train_risk(_train):
 
 
 @learnt_train_risk.mistake(credit=0.5)
-def sum_for_mean(_train):  # noqa: F811
+def sum_for_mean(_train):
     return story.simulated(*(SIZE * _train))
 
 
@@ -132,7 +132,7 @@ def training_for_true(_train):
 
 
 @learnt_true_risk.mistake(credit=0.5)
-def noise_left_out(_true, _train, noise_sd):  # noqa: F811
+def noise_left_out(_true, _train, noise_sd):
     distance, training = story.simulated(_true[0] - noise_sd**2, _true[1]), story.simulated(*_train)
     return distance if story.apart(distance, training) else None
 
@@ -192,18 +192,18 @@ def average_risks(gpas, salaries, degree, *, population):
 
 
 @average_risks.mistake(credit=0.25)
-def training_for_true(gpas, salaries, degree, *, population):  # noqa: F811
+def training_for_true(gpas, salaries, degree, *, population):
     train, _ = mean_risks(gpas, salaries, degree, population)
     return [train, train]
 
 
 @average_risks.mistake(credit=0.5)
-def noise_left_out(gpas, salaries, degree, *, population, noise_sd):  # noqa: F811
+def noise_left_out(gpas, salaries, degree, *, population, noise_sd):
     train, true = mean_risks(gpas, salaries, degree, population)
     return Near([train, true - noise_sd**2], relative=story.INTEGRAL_TOLERANCE)
 
 
 @average_risks.mistake(credit=0.5)
-def sum_for_mean(gpas, salaries, degree, *, population):  # noqa: F811
+def sum_for_mean(gpas, salaries, degree, *, population):
     train, true = mean_risks(gpas, salaries, degree, population)
     return Near([train * gpas.shape[1], true], relative=story.INTEGRAL_TOLERANCE)
