@@ -61,6 +61,7 @@ class Assignment:
 
 
 def load_assignment(folder: Path) -> Assignment:
+    folder = folder.absolute()
     path = folder / ASSIGNMENT_FILE
     settings = _read_settings(path)
     files = [_exercise_file(path, name) for name in settings["exercises"]]

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so `--help` is instant."""
 
+import io
 import sys
 
 from autograder.cli import (  # noqa: F401
@@ -21,6 +22,8 @@ from autograder.errors import Problem
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # exports are piped to files, whatever the locale
     try:
         app(prog_name="riskgrader")
     except Problem as problem:

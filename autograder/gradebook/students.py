@@ -31,7 +31,15 @@ def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, St
 
 
 def find_student(db: Connection, id: str) -> Student:
+    return find_students(db, [id])[0]
+
+
+def find_students(db: Connection, ids: Iterable[str]) -> list[Student]:
     everyone = read_students(db, with_leavers=True)
+    return [_find(everyone, id) for id in ids]
+
+
+def _find(everyone: dict[str, Student], id: str) -> Student:
     if id not in everyone:
         close = get_close_matches(id, everyone, 1)
         advice = f"Did you mean {close[0]}?" if close else "Add them with `riskgrader roster FILE`."

@@ -188,7 +188,7 @@ class Batch:
 
 def _without_marks(student: str, error: Exception) -> Result:
     if isinstance(error, Unreadable):
-        return Result(student, "unreadable", str(error))
+        return Result(student, "unreadable", str(error), error.cause)
     known = isinstance(error, Problem | SandboxError)
     return Result(
         student, "grader-error", str(error) if known else "".join(traceback.format_exception(error))

@@ -73,7 +73,8 @@ def _require_this_assignment(
     marked = {marker[1] for cell in saved if (marker := MARKER.search(cell.source))}
     if marked and variant.assignment not in marked:
         raise Unreadable(
-            f"{name} is a notebook of {min(marked)}, not of {variant.assignment}. Ask for the right one."
+            "other",
+            f"{name} is a notebook of {min(marked)}, not of {variant.assignment}. Ask for the right one.",
         )
     asked = {cell.question for cell in variant.cells}
     defined = (bound_names(cell.source) for cell in saved if cell.kind == "code")
@@ -83,7 +84,8 @@ def _require_this_assignment(
         and all(map(asked.isdisjoint, defined))
     ):
         raise Unreadable(
-            f"{name} holds no question or answer of {variant.assignment}. Ask for the right notebook."
+            "other",
+            f"{name} holds no question or answer of {variant.assignment}. Ask for the right notebook.",
         )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from autograder.sandbox.plain import Plain
 
+Cause = Literal["closed", "empty", "damaged", "format", "other", "large", "several"]
 Outcome = Literal[
     "correct", "partial", "wrong", "missing", "error", "timeout", "needs-marking", "grader-error"
 ]
@@ -40,6 +41,7 @@ class Result:
     student: str
     status: Literal["graded", "unreadable", "grader-error"] = "graded"
     problem: str = ""  # why it is not graded
+    cause: Cause | None = None  # of unreadable work, to tell the student in their language
     language: str = "en"  # of the verdicts
     questions: dict[str, Verdict] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)

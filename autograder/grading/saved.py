@@ -27,21 +27,23 @@ class SavedCell:
 def read_cells(content: bytes, name: str, limits: Limits) -> list[SavedCell]:
     ask = "Ask the student for the .ipynb file again."
     if not content.strip():
-        raise Unreadable(f"{name} is empty. {ask}")
+        raise Unreadable("empty", f"{name} is empty. {ask}")
     text = decode(content)
     for start, kind in IMPOSTORS.items():
         if text.lstrip()[:4].encode(errors="replace").startswith(start):
-            raise Unreadable(f"{name} is {kind}, not a notebook. {ask}")
+            raise Unreadable("format", f"{name} is {kind}, not a notebook. {ask}")
     try:
         document = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(f"{name} is truncated or is not valid JSON ({error}). {ask}") from error
+        raise Unreadable("damaged", f"{name} is truncated or is not valid JSON ({error}). {ask}") from error
     cells = _get(document, "cells")
     if not isinstance(cells, list):
-        raise Unreadable(f"{name} is JSON, but not a version 4 notebook: it has no list of cells. {ask}")
+        raise Unreadable(
+            "damaged", f"{name} is JSON, but not a version 4 notebook: it has no list of cells. {ask}"
+        )
     if len(cells) > limits.cells:
         raise Unreadable(
-            f"{name} has {len(cells)} cells, over the limit of {limits.cells}. Raise limits.cells."
+            "large", f"{name} has {len(cells)} cells, over the limit of {limits.cells}. Raise limits.cells."
         )
     return [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
 

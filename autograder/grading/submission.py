@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import dateutil.parser
 
 from autograder.files import decode
+from autograder.grading.result import Cause
 from autograder.sandbox.protocol import Limits
 
 TIMESTAMP = "timestamp.txt"
@@ -22,6 +23,10 @@ MB = 1_000_000
 
 class Unreadable(Exception):
     """The submission cannot be graded as it is. The text gives the file, the cause and the next step."""
+
+    def __init__(self, cause: Cause, text: str):
+        super().__init__(text)
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -78,34 +83,40 @@ class Submission:
         try:
             return (self.folder / name).read_bytes()
         except OSError as error:
-            raise Unreadable(f"{name} cannot be opened ({error.strerror}). Check its permissions.") from error
+            raise Unreadable(
+                "closed", f"{name} cannot be opened ({error.strerror}). Check its permissions."
+            ) from error
 
     def find_notebook(self, wanted: str) -> str:
         """The one with the right name, or else the only one."""
         if len(self.files) + len(self.links) > self.limits.archive_files:
-            raise Unreadable(f"it holds over {self.limits.archive_files} files. Raise limits.archive_files.")
+            raise Unreadable(
+                "large", f"it holds over {self.limits.archive_files} files. Raise limits.archive_files."
+            )
         if wanted in self.files:
             return wanted
         named = [name for name in self.notebooks if PurePosixPath(name).name.casefold() == wanted.casefold()]
         candidates = named or self.notebooks
         if not candidates:
             found = ", ".join([*self.files, *(f"{link} (a link)" for link in self.links)][:5]) or "nothing"
-            raise Unreadable(f"there is no notebook, only {found}. Ask the student for {wanted}.")
+            raise Unreadable("format", f"there is no notebook, only {found}. Ask the student for {wanted}.")
         if any(self.files[name] != self.files[candidates[0]] for name in candidates) or (
             len(candidates) > 1
             and len({hashlib.sha256(self.read_notebook(name)).digest() for name in candidates}) > 1
         ):
             raise Unreadable(
+                "several",
                 f"several notebooks could be the one: {', '.join(candidates[:5])}. "
-                f"Choose with `riskgrader grade {self.folder.name} --student {self.student} --notebook FILE`."
+                f"Choose with `riskgrader grade {self.folder.name} --student {self.student} --notebook FILE`.",
             )
         return candidates[0]
 
     def read_notebook(self, name: str) -> bytes:
         if self.files[name] > self.limits.notebook_mb * MB:
             raise Unreadable(
+                "large",
                 f"{name} is over the limit of {self.limits.notebook_mb} MB. "
-                "Ask the student to clear its outputs, or raise limits.notebook_mb."
+                "Ask the student to clear its outputs, or raise limits.notebook_mb.",
             )
         return self.read(name)
 

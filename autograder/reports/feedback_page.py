@@ -1,7 +1,6 @@
 """One student's feedback page: what it says of their mark, and what they should revise first."""
 
 import base64
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,15 +21,6 @@ from autograder.reports.wrong_answers import echoed
 
 TO_REVISE = 3
 LONGEST_OUTPUT, LONGEST_VALUE = 1500, 400  # characters
-# The grader's own account is for the instructor, and in English.
-CAUSES = {
-    "several": "several notebooks",
-    "large": "over the limit|holds over",
-    "empty": "is empty|only nothing",
-    "damaged": "truncated|not a version 4",
-    "format": "not a notebook|no notebook",
-    "other": "is a notebook of|holds no question",
-}
 
 
 @dataclass(frozen=True)
@@ -155,9 +145,8 @@ def _notes(mark: Mark, language: str, deadline: str) -> Iterator[str]:
         yield say("feedback.excused" if mark.status == "excused" else "feedback.override")
         return
     if mark.status == "unreadable":
-        problem = mark.result.problem if mark.result else ""
-        causes = [cause for cause, signs in CAUSES.items() if re.search(signs, problem)]
-        yield from (say(f"feedback.cause-{cause}") for cause in causes[:1])
+        if mark.result and mark.result.cause:
+            yield say(f"feedback.cause-{mark.result.cause}")
         yield say("feedback.unreadable")
         return
     if not mark.questions:

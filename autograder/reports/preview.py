@@ -2,30 +2,18 @@
 
 from pathlib import Path
 
-from markupsafe import Markup
-
 from autograder.authoring.assignment import Assignment
 from autograder.course import TEXTBOOK, Course
 from autograder.errors import Problem
 from autograder.files import write_whole
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
-from autograder.release.ipynb import Node, as_file
+from autograder.release.ipynb import as_file
 from autograder.release.record import read_record
 from autograder.release.render import render
 from autograder.release.verify import SECRET
 from autograder.reports.markup import to_html
-
-PAGE = Markup("""<!doctype html>
-<html lang="{language}"><meta charset="utf-8"><title>{title}</title>
-<style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 50rem; margin: 2rem auto; padding: 0 1rem }}
-pre {{ background: #f3f4f6; padding: .6rem .8rem; white-space: pre-wrap }}
-img {{ max-width: 100% }} table {{ border-collapse: collapse }}
-th, td {{ padding: .2rem .7rem; border: 1px solid #ccc }}
-.solution {{ border-left: 4px solid #009e73; padding-left: 1rem }}
-</style>
-{cells}</html>""")
+from autograder.reports.pages import render_page
 
 
 def write_preview(course: Course, assignment: Assignment, name: str, language: str | None) -> list[Path]:
@@ -47,22 +35,15 @@ def write_preview(course: Course, assignment: Assignment, name: str, language: s
     files = {}
     for suffix, notebook in (("", rendered.released), ("-solved", rendered.solved)):
         stem = f"{name}-{language}{suffix}"
-        cells = Markup("\n").join(map(_cell, notebook["cells"]))
         files[f"{stem}.ipynb"] = as_file(notebook)
-        files[f"{stem}.html"] = PAGE.format(language=language, title=assignment.title[language], cells=cells)
+        files[f"{stem}.html"] = render_page(
+            "preview.html",
+            language=language,
+            title=assignment.title[language],
+            cells=notebook["cells"],
+            to_html=to_html,
+        )
     folder = course.root / "preview" / assignment.name
     for file, content in files.items():
         write_whole(folder / file, content)
     return [folder / file for file in files]
-
-
-def _cell(cell: Node) -> Markup:
-    source = cell["source"].partition("\n")[0] if "jupyter" in cell["metadata"] else cell["source"]
-    html = (
-        Markup("<pre>{}</pre>").format(source)
-        if cell["cell_type"] == "code"
-        else to_html(source, trusted=True)
-    )
-    return (
-        Markup('<div class="solution">{}</div>').format(html) if "solution_of" in cell["metadata"] else html
-    )

@@ -1,4 +1,3 @@
-# ruff: noqa: F811  (one slip keeps one name, whichever question it is made in)
 import numpy as np
 
 import reference

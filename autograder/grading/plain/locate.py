@@ -50,8 +50,9 @@ def locate(submission: Submission, masters: list[Master], chosen: str | None) ->
             named = [f for f in candidates if PurePosixPath(f).name.casefold() == master.file.casefold()]
             if any(cells_of(file) != cells_of((named or candidates)[0]) for file in named or candidates):
                 raise Unreadable(
+                    "several",
                     f"several notebooks could be {master.file}: {', '.join(candidates[:5])}. Choose with "
-                    f"`riskgrader grade {submission.folder.name} --student {submission.student} --notebook FILE`."
+                    f"`riskgrader grade {submission.folder.name} --student {submission.student} --notebook FILE`.",
                 )
             files[master.name] = (named or candidates)[0]
         elif master.file in strays:
@@ -76,6 +77,7 @@ def _likeness(cells: list[SavedCell], master: Master) -> float:
 
 def _foreign(file: str, master: Master) -> Unreadable:
     return Unreadable(
+        "other",
         f"{file} is not the released {master.file}: too few of its cells are there. "
-        "Ask the student for the right file, or mark it with `riskgrader override`."
+        "Ask the student for the right file, or mark it with `riskgrader override`.",
     )
