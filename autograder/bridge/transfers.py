@@ -7,7 +7,7 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 from nbgrader.utils import temp_attrs
 
 from autograder.bridge.course_id import pin_course_id
-from autograder.bridge.exchange import hand_out
+from autograder.bridge.exchange import SECRET, hand_out
 from autograder.bridge.request import Request, failing_as
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide, in_force
@@ -56,14 +56,15 @@ class ReleaseDueFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
             templated = course.is_templated(assignment)
             with transaction(course) as db:
                 roster, deadlines = read_students(db), Deadlines.read(db, assignment)
-            if templated:
-                students = request.among(
-                    id for id in course.students_in("submitted", assignment) if id in roster
-                )
-                for note in hand_out(course, assignment, students, feedback=True):
-                    self.log.warning("%s", note)
-                return
-            for student in request.among(course.students_in("feedback", assignment)):
+            ours, stock = list[str](), list[str]()
+            step = "submitted" if templated else "feedback"
+            for student in request.among(course.students_in(step, assignment)):
+                # Only stock generate_feedback puts a secret beside its pages.
+                if (course.folder("feedback", student, assignment) / SECRET).exists():
+                    stock.append(student)
+                elif student in roster:
+                    ours.append(student)
+            for student in stock:
                 if deadlines.is_open(student):
                     self.log.warning("%s: held back until their deadline", student)
                     continue
@@ -72,3 +73,5 @@ class ReleaseDueFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
                 with transaction(course, write=True) as db:
                     if student not in in_force(db, assignment, "feedback"):
                         decide(db, assignment, student, "feedback", datetime.now(UTC).isoformat())
+            for note in hand_out(course, assignment, ours, feedback=True) if ours else ():
+                self.log.warning("%s", note)

@@ -161,7 +161,7 @@ def test_each_student_fetches_submits_and_gets_feedback_on_their_own_notebook(ro
 
 def test_forged_folders_are_rejected_and_backdated_ones_dated_again(room, hub, accounts):
     first, second = accounts
-    hand_out(room.course, "quiz", [first.name], feedback=False)
+    room.run("handout", "quiz", "--to", "exchange", "--student", first.name)
     box, start = hub / "exchange/course/inbound", datetime.now(UTC).replace(microsecond=0)
     now = f"{start:%Y-%m-%d %H:%M:%S} UTC"
     made = {

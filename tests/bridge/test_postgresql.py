@@ -82,6 +82,7 @@ def test_a_term(new_classroom, db_url):
     for event in ("why: no mark → 3", "no remedy given", "why: no mark → 1", "richer: 1 → 3", "extension"):
         assert event in history
 
+    nbgrader(room, "db", "upgrade")
     nbgrader(room, "export")
     rows = csv.DictReader((room.root / "grades.csv").read_text().splitlines())
     assert [(row["last_name"], row["score"]) for row in rows] == [

@@ -5,7 +5,6 @@ import json
 import shutil
 
 import pytest
-from nbgrader.api import Gradebook
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import in_force
@@ -148,8 +147,10 @@ def test_the_gradebook_survives_upgrade_and_removals(graded):
     assert graded.export() == marks
     nbgrader(graded, "db", "student", "remove", "s1", "--force")
     assert list(graded.export()) == ["s2", "s3", "s4"]
-    with Gradebook(graded.course.db_url) as gradebook:
-        gradebook.add_student("s1")
+    nbgrader(graded, "db", "student", "add", "s1")
+    assert "4 students" in nbgrader(graded, "db", "student", "list")
+    nbgrader(graded, "db", "assignment", "add", "quiz", "--duedate=2026-10-12 21:59:59 UTC")
+    assert "23:59" in graded.run("deadline", "quiz").out
     assert graded.export()["s1"]["status"] == "not-graded"
     nbgrader(graded, "db", "assignment", "remove", "quiz", "--force")
     assert graded.export()["s2"]["status"] == "not-graded"

@@ -6,7 +6,6 @@ import nbformat
 from nbgrader.utils import compute_checksum
 from nbgrader.validator import Validator
 
-from tests.bridge.stock import nbgrader
 from tests.classroom import cell
 
 CHECKED = ["slope", "intercept", "residuals", "line_risk", "middle", "fit_line", "richer"]
@@ -39,4 +38,4 @@ def test_faults_of_form_are_named(released_room, tmp_path):
 
 def test_a_well_formed_notebook_passes_though_its_values_are_wrong(room):
     folder = room.submit("s1", room.solved("s1", slope="slope = -1234.5"))
-    assert "Success!" in nbgrader(room, "validate", folder / "quiz.ipynb")
+    assert "Success!" in room.nbgrader("validate", folder / "quiz.ipynb")
