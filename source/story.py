@@ -4,7 +4,6 @@ import numpy as np
 
 import reference
 from autograder import Simulated
-from autograder.release.draw import APART
 
 TEXTBOOK_BANDS = {"p_x": [0.3, 0.5, 0.2], "p_one": [0.2, 0.45, 0.8], "_edges": [2, 3, 3.5, 4]}
 TEXTBOOK_CURVE = {"salary_cap": 70, "salary_gap": 25, "growth_rate": 2, "noise_sd": 4}
@@ -104,8 +103,3 @@ def simulated(mean, std, true_risk=0):
     # A squared Gaussian error deviates by √2 times its mean; a line's misfit to the curve raises that to 1.6.
     test_variance = (1.6 * np.asarray(true_risk)) ** 2 / TEST_SIZE
     return Simulated(mean, np.sqrt(np.square(std) * (1 / REPEATS + 1 / CALIBRATION) + test_variance))
-
-
-def apart(first, second):
-    """Whether two bands are far enough from each other for a value to be pinned on one of them."""
-    return not (first.accepts(second.value, APART) or second.accepts(first.value, APART))

@@ -29,6 +29,10 @@ class Expected:
     def accepts(self, answer: Any, slack: float = 1) -> bool:
         return accepts(self.rule, answer, slack)
 
+    def is_apart_from(self, other: "Expected") -> bool:
+        """Further than both tolerances together, so that no value passes for both."""
+        return not (self.accepts(other.value, 2) or other.accepts(self.value, 2))
+
 
 class Between(Expected):
     """Any point of an interval, such as the medians of an even count, entry by entry."""

@@ -19,7 +19,6 @@ from autograder.errors import Problem
 from autograder.release.record import Draw, Variant
 
 ATTEMPTS = 400
-APART = 2  # two answers differ by both their tolerances, so that no value passes for both
 
 
 def draw_variant(
@@ -89,5 +88,5 @@ def _require_sound(key: Key, question: Question) -> None:
         if wrong := key.mistaken(question, mistake):
             answers.append((f"the mistake {mistake.name} ({show_place(mistake.place)})", wrong))
     for (first_name, first), (second_name, second) in combinations(answers, 2):
-        if first.accepts(second.value, APART) or second.accepts(first.value, APART):
+        if not first.is_apart_from(second):
             raise Redraw(f"{second_name} cannot be told from {first_name}")

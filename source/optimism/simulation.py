@@ -134,7 +134,7 @@ def training_for_true(_train):
 @learnt_true_risk.mistake(credit=0.5)
 def noise_left_out(_true, _train, noise_sd):
     distance, training = story.simulated(_true[0] - noise_sd**2, _true[1]), story.simulated(*_train)
-    return distance if story.apart(distance, training) else None
+    return distance if distance.is_apart_from(training) else None
 
 
 @learnt_true_risk.mistake(credit=0.25)
