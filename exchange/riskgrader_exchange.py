@@ -17,7 +17,9 @@ NOT_YOURS = (
 )
 
 
-class FetchPersonal(ExchangeFetchAssignment):
+class FetchPersonal(ExchangeFetchAssignment):  # type: ignore[misc]
+    src_path: str
+
     def init_src(self) -> None:
         super().init_src()
         marker = Path(self.src_path, MARKER)

@@ -17,7 +17,7 @@ from autograder.course import Course
 from autograder.errors import Problem
 from autograder.release.record import read_record
 from autograder.reports.markup import to_html
-from autograder.reports.materials import COLOUR_CODE, IMAGE_TYPES, Material
+from autograder.reports.materials import COLOUR_CODE, Material, inline_image
 from autograder.reports.pages import TEMPLATES, code
 
 TEMPLATE = Path(__file__).with_name("marking.html.j2")
@@ -93,19 +93,14 @@ def _shown(cell: Any, templated: bool, guides: dict[str, list[tuple[str, Markup]
 
 
 def _with_attachments(cell: Any) -> str:
-    images = {name: _image(bundle) or "" for name, bundle in cell.get("attachments", {}).items()}
+    images = {name: inline_image(bundle) for name, bundle in cell.get("attachments", {}).items()}
     return Material(attachments=images).with_images(cell.source)
-
-
-def _image(bundle: dict[str, Any]) -> str | None:
-    kind = next((kind for kind in IMAGE_TYPES if kind in bundle), None)
-    return kind and f"data:{kind};base64,{''.join(str(bundle[kind]).split())}"
 
 
 def _outputs(outputs: list[Any]) -> Iterator[Markup]:
     for output in outputs:
         data = output.get("data", {})
-        if image := _image(data):
+        if image := inline_image(data):
             yield Markup('<img alt="A figure made by this cell" src="{}">').format(image)
         elif formatted := data.get("text/markdown") or data.get("text/latex"):
             yield to_html(str(formatted))

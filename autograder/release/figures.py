@@ -55,6 +55,12 @@ def image(section: Section, key: Key) -> str:
         # Fixed margins: a computed layout draws everything twice.
         figure.subplots_adjust(0.11, 0.6 / height, 0.97, 1 - 0.35 / height, wspace=0.2, hspace=0.35)
         panels = figure.subplots(rows, columns, squeeze=False)
+        for panel in panels.flat:
+            # Ticks, and measuring them to place a label, take most of a figure's time.
+            panel.locator_params(nbins=5 if panels.size > 1 else 6)
+            box = panel.get_position()
+            panel.xaxis.set_label_coords(0.5, -0.3 / height / box.height)
+            panel.yaxis.set_label_coords(-0.55 / WIDTH / box.width, 0.5)
         for panel in panels[-1]:
             panel.set_xlabel(labels["x"])
         for panel in panels[:, 0]:

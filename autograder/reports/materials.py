@@ -74,7 +74,7 @@ def read_plain_materials(course: Course, assignment: str, mark: Mark) -> dict[st
 
 
 def _pasted(node: Node) -> dict[str, str]:
-    return {name: _image(bundle) for name, bundle in node.get("attachments", {}).items()}
+    return {name: inline_image(bundle) for name, bundle in node.get("attachments", {}).items()}
 
 
 def _add_outputs(materials: dict[str, Material], variant: Variant, nodes: list[Node]) -> None:
@@ -90,7 +90,7 @@ def _add_outputs(materials: dict[str, Material], variant: Variant, nodes: list[N
         material.attachments |= _pasted(node)
         for output in node.get("outputs", ()):
             bundle = output.get("data", {})
-            if image := _image(bundle):
+            if image := inline_image(bundle):
                 material.figures.append(image)
             elif output.get("name") == "stdout":
                 material.printed += COLOUR_CODE.sub("", "".join(output["text"]))
@@ -98,7 +98,7 @@ def _add_outputs(materials: dict[str, Material], variant: Variant, nodes: list[N
                 material.printed += f"{text}\n"
 
 
-def _image(bundle: Node) -> str:
+def inline_image(bundle: Node) -> str:
     for kind in IMAGE_TYPES:
         if re.fullmatch(r"[A-Za-z0-9+/=]+", content := "".join(_text(bundle, kind).split())):
             return f"data:{kind};base64,{content}"

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.students import save_students
@@ -20,8 +20,6 @@ from autograder.release.record import read_record
 from autograder.student import Student
 from tests.classroom import Classroom, code, prose
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 expect.set_options(timeout=90_000)
 
 
@@ -67,11 +65,10 @@ def url(room):
 
 
 @pytest.fixture(scope="module")
-def visit(url):
+def visit(url, browser):
     """The browser, open on the one submission, and all that went wrong in it."""
     origin, faults = f"http://{urlsplit(url).netloc}/", []
-    with sync_playwright() as playwright:
-        context = playwright.chromium.launch(executable_path=CHROMIUM).new_context()
+    with browser.new_context() as context:
         context.set_default_timeout(90_000)
         context.route(
             lambda asked: not asked.startswith(origin), lambda route: (faults.append(route), route.abort())

@@ -1,25 +1,16 @@
 """The pages in real Chromium, with axe-core."""
 
-import shutil
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
 
 from tests.reports.page import path_of
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 PHONE = 375
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 
 
 @pytest.fixture(scope="module")
-def tab():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        yield browser.new_page(viewport={"width": PHONE, "height": 700})
-        browser.close()
+def tab(browser):
+    return browser.new_page(viewport={"width": PHONE, "height": 700})
 
 
 @pytest.mark.parametrize("reader", ["slips", "erreurs", "illisible", "hostile", "instructor"])
