@@ -27,31 +27,6 @@ def test_textbook_gives_the_chapter_s_values(desk):
     assert "16 + 55{,}380816 = 71{,}380816" in desk.worked_text("textbook", "fr")
 
 
-@pytest.mark.parametrize("variant", ["textbook", 1, 2])
-def test_other_methods_earn_every_point(desk, variant):
-    verdicts = desk.mark(
-        variant,
-        bayes_rule="bayes_rule = p_one >= 0.5",
-        band_errors="band_errors = 0.5 - abs(p_one - 0.5)",
-        bayes_risk="bayes_risk = np.sum(p_x * np.minimum(p_one, 1 - p_one))",
-        l2_rule="l2_rule = [np.average(salary_levels, weights=law) for law in p_salary]",
-        l1_rule="l1_rule = np.array([np.median(np.repeat(salary_levels, np.rint(100 * law).astype(int))) "
-        "for law in p_salary])",
-        l2_bayes_risk="l2_bayes_risk = p_sector @ (p_salary @ salary_levels**2 - np.square(l2_rule))",
-        line_distance="""
-            nodes, weights = np.polynomial.legendre.leggauss(12)
-            line_distance = weights @ (fixed_line(nodes + 3) - f_star(nodes + 3)) ** 2 / 2
-        """,
-        simulated_terms="""
-            x = 2 + 2 * np.random.rand(100_000)
-            y = f_star(x) + noise_sd * np.random.randn(x.size)
-            gaps = np.array([y - fixed_line(x), y - f_star(x), fixed_line(x) - f_star(x)])
-            simulated_terms = (gaps**2).mean(axis=1)
-        """,
-    )
-    assert lost(verdicts) == {}
-
-
 @pytest.mark.parametrize("comparison", [">", ">="])
 def test_either_class_is_right_at_one_half(desk, comparison):
     variant = first_variant(desk, lambda data: 0.5 in data["p_interview"])

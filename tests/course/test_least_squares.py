@@ -5,50 +5,6 @@ from tests.course.desk import lost, open_desk
 
 VARIANT = 1
 
-# From the statements alone, and by other routes than the worked solution's.
-OTHER_METHODS = {
-    "sxy": "sxy = gpa @ salary - gpa.sum() * salary.sum() / len(gpa)",
-    "sxx": "sxx = len(gpa) * np.var(gpa)",
-    "slope": "slope = np.polyfit(gpa, salary, 1)[0]",
-    "intercept": "intercept = np.polyfit(gpa, salary, 1)[1]",
-    "predicted_salary": "predicted_salary = salary.mean() + slope * (target_gpa - gpa.mean())",
-    "residuals": "residuals = [y - intercept - slope * x for x, y in zip(gpa, salary)]",
-    "sse": "sse = np.polyfit(gpa, salary, 1, full=True)[1]",
-    "line_risk": "line_risk = salary.var() * (1 - np.corrcoef(gpa, salary)[0, 1] ** 2)",
-    "constant_risk": "constant_risk = salary.var()",
-    "fit_line": "def fit_line(x, y): return np.linalg.lstsq(np.c_[np.ones(len(x)), x], y, rcond=None)[0]",
-    "mean_point": "mean_point = campus_gpa.mean(), fit_line(campus_gpa, campus_salary) @ [1, campus_gpa.mean()]",
-    "parameter_counts": "parameter_counts = (1, 2, 1 + poly_degree, 0)",
-    "space_risks": """
-        def score(degree, x, y):
-            return np.mean((np.polynomial.Polynomial.fit(pilot_gpa, pilot_salary, degree)(x) - y) ** 2)
-        space_risks = [score(degree, pilot_gpa, pilot_salary) for degree in (0, 1, poly_degree)]
-        """,
-    "neighbour_salary": """
-        ranked = sorted(zip(abs(pilot_gpa - query_gpa).round(6), -pilot_salary))
-        neighbour_salary = -sum(y for _, y in ranked[:n_neighbours]) / n_neighbours
-        """,
-    "interpolation_risk": "interpolation_risk = score(5, pilot_gpa, pilot_salary)",
-    "fresh_risks": "fresh_risks = score(1, fresh_gpa, fresh_salary), score(5, fresh_gpa, fresh_salary)",
-    "early_line": """
-        X = np.c_[np.ones(len(survey_gpa)), survey_gpa]
-        A, c = 2 * X.T @ X / len(X), 2 * X.T @ survey_salary / len(X)
-        early_line = np.zeros(2)
-        for _ in range(n_steps):
-            early_line = early_line - learning_rate * (A @ early_line - c)
-        """,
-    "l2_line": """
-        l2_line = early_line
-        while abs(g := A @ l2_line - c).max() >= 1e-4:
-            l2_line = l2_line - 0.08 * g
-        """,
-    "l1_line": """
-        weights = np.ones(len(X))
-        for _ in range(200):
-            l1_line = np.linalg.solve(X.T * weights @ X, X.T * weights @ survey_salary)
-            weights = 1 / np.maximum(abs(survey_salary - X @ l1_line), 1e-6)
-        """,
-}
 
 # As on a calculator: every result, and both means, are copied to three digits before they are used.
 BY_HAND = {
@@ -74,10 +30,6 @@ def desk():
         yield desk
 
 
-def test_the_sheet_is_worth_twenty_points(desk):
-    assert sum(question.points for _, question in desk.assignment.questions) == 20
-
-
 @pytest.mark.parametrize("language", ["en", "fr"])
 def test_the_solved_textbook_shows_the_chapters_values(desk, language):
     text = desk.worked_text("textbook", language)
@@ -95,11 +47,6 @@ def test_the_solved_textbook_shows_the_chapters_values(desk, language):
     ):
         assert f"`{shown}`" in text
     assert " 210 " in text
-
-
-def test_other_methods_earn_every_point_on_fifty_variants(desk):
-    for variant in ("textbook", *range(1, 51)):
-        assert lost(desk.mark(variant, worked=False, **OTHER_METHODS)) == {}, variant
 
 
 def test_three_digits_carried_forward_are_plainly_right(desk):

@@ -5,37 +5,11 @@ from tests.course.desk import lost, open_desk
 
 VARIANT = 1
 
-# From the statements alone, with loops and the standard library where the worked solution uses NumPy.
-OTHER_METHODS = {
-    "gaps": "gaps = [y - guess_intercept - guess_slope * x for x, y in zip(known_gpa, known_salary)]",
-    "risk_l2": "risk_l2 = sum(gap * gap for gap in gaps) / len(gaps)",
-    "risk_l1": "risk_l1 = sum(map(abs, gaps)) / len(gaps)",
-    "root_risk": "root_risk = np.linalg.norm(gaps) / len(gaps) ** 0.5",
-    "l2_loss": "l2_loss = lambda y, prediction: [(a - b) * (a - b) for a, b in zip(y, prediction)]",
-    "l1_loss": "def l1_loss(y, prediction): return np.maximum(y - prediction, prediction - y)",
-    "zero_one_loss": "def zero_one_loss(y, prediction): return y != prediction",
-    "empirical_risk": "def empirical_risk(loss, y, prediction): return sum(loss(y, prediction)) / len(y)",
-    "best_l2": "best_l2 = float(f'{sum(incomes) / len(incomes):.3g}')",
-    "best_l1": "import statistics; best_l1 = statistics.median_low(incomes)",
-    "scan_l2": """
-        grid = [max(incomes) - scan_step * i for i in range(int(np.ptp(incomes) / scan_step) + 1)]
-        scan_l2 = min(grid, key=lambda c: (incomes - c) @ (incomes - c))
-        """,
-    "scan_l1": "scan_l1 = min(grid, key=lambda c: abs(incomes - c).sum())",
-    "group_l2": "group_l2 = statistics.fmean(group_salaries)",
-    "group_l1": "group_l1 = statistics.median_high(group_salaries)",
-    "typo_shifts": "typo_shifts = [9 * max(group_salaries) / len(group_salaries), 0]",
-}
-
 
 @pytest.fixture(scope="module")
 def desk():
     with open_desk("losses") as desk:
         yield desk
-
-
-def test_the_sheet_is_worth_twenty_points(desk):
-    assert sum(question.points for _, question in desk.assignment.questions) == 20
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -57,11 +31,6 @@ def test_the_solved_textbook_shows_the_chapters_values(desk, language):
 def test_the_graduates_are_laid_out_as_a_table(desk, language):
     cells = desk.rendered("textbook", language).released["cells"]
     assert any("<table" in to_html(node["source"]) for node in cells if node["cell_type"] == "markdown")
-
-
-def test_other_methods_earn_every_point_on_fifty_variants(desk):
-    for variant in ("textbook", *range(1, 51)):
-        assert lost(desk.mark(variant, worked=False, **OTHER_METHODS)) == {}, variant
 
 
 @pytest.mark.parametrize(

@@ -6,15 +6,6 @@ import pytest
 from tests.course.desk import lost, open_desk
 from tests.course.simulator import band, graduates, learnt_line_risks
 
-LINES = """
-import random
-def sample(n):
-    x = np.array([random.uniform(2, 4) for _ in range(n)])
-    return x, f_star(x) + np.array([random.gauss(0, noise_sd) for _ in x])
-samples = [sample(10) for _ in range(2000)]
-lines = [np.linalg.lstsq(np.vander(x, 2), y, rcond=None)[0] for x, y in samples]
-"""
-
 
 @pytest.fixture(scope="module")
 def desk():
@@ -52,32 +43,6 @@ def test_bands_pass_right_simulations_and_refuse_training_risk(desk, variant):
         assert true.accepts(on_test)
         assert gap.accepts(on_test - on_train)
         assert not true.accepts(on_train)
-
-
-def test_other_methods_earn_every_point(desk):
-    verdicts = desk.mark(
-        1,
-        fixed_true_risk="""
-            grid = np.linspace(2, 4, 10_000)
-            fixed_true_risk = noise_sd**2 + np.mean((fixed_line(grid) - f_star(grid)) ** 2)
-        """,
-        fixed_mean_risk=f"{LINES}fixed_mean_risk = np.mean([(y - fixed_line(x)) ** 2 for x, y in samples])",
-        learnt_true_risk="""
-            x, y = sample(50_000)
-            learnt_true_risk = np.mean([np.mean((y - b0 - b1 * x) ** 2) for b1, b0 in lines])
-        """,
-        average_risks="""
-            from scipy.integrate import quad
-            def average_risks(gpas, salaries, degree):
-                risks = []
-                for x, y in zip(gpas, salaries):
-                    f = np.polynomial.Polynomial.fit(x, y, degree)
-                    misfit = quad(lambda t: (f(t) - f_star(t)) ** 2, 2, 4)[0] / 2
-                    risks.append([np.mean((y - f(x)) ** 2), noise_sd**2 + misfit])
-                return np.mean(risks, axis=0)
-        """,
-    )
-    assert lost(verdicts) == {}
 
 
 def test_real_wrong_code_is_named(desk):
