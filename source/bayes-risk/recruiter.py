@@ -9,6 +9,8 @@ from .. import story
 
 exercise = Exercise()
 
+EXAMPLE = {"shares": [0.7, 0.3], "laws": [[0.2, 0.5, 0.3], [0.6, 0.3, 0.1]]}
+
 
 @exercise.data(textbook={"p_school": [0.6, 0.4], "p_interview": [0.9, 0.3]})
 def draw(rng):
@@ -50,8 +52,13 @@ def accuracy_for_error(applicants, interview_rule):
     return 1 - applicants.risk(interview_rule, "0-1")
 
 
+@exercise.derived
+def example():
+    return EXAMPLE
+
+
 def populations(rng):
-    yield np.array([0.7, 0.3]), np.array([[0.2, 0.5, 0.3], [0.6, 0.3, 0.1]])
+    yield np.array(EXAMPLE["shares"]), np.array(EXAMPLE["laws"])
     yield story.draw_shares(rng, [3, 3, 3]), np.array([[0.5, 0.5], [0.1, 0.9], [0.8, 0.2]])
     for groups, classes in ((4, 4), (6, 5)):
         laws = [story.draw_shares(rng, [1] * classes, least=1) for _ in range(groups)]
