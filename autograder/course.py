@@ -1,5 +1,6 @@
 """A course folder: where its files are, its settings and its secret."""
 
+import re
 import secrets
 import tomllib
 from collections.abc import Iterator
@@ -67,9 +68,14 @@ class Course:
 
     @property
     def db_url(self) -> str:
-        return str(
-            self.nbgrader_config.CourseDirectory.get("db_url") or f"sqlite:///{self.root}/gradebook.db"
-        )
+        if configured := self.nbgrader_config.CourseDirectory.get("db_url"):
+            return str(configured)
+        # nbgrader puts the path in a URL as it is, and would open another file.
+        if re.search(r"\?|%[0-9a-fA-F]{2}", str(self.root)):
+            raise Problem(
+                f"nbgrader cannot keep a gradebook in {self.root}. Take the ? or % out of that path."
+            )
+        return f"sqlite:///{self.root}/gradebook.db"
 
     @property
     def course_id(self) -> str:

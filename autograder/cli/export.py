@@ -1,11 +1,14 @@
 """The command that gives marks back."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from autograder.cli.app import AssignmentName, command, current_course, warn
+
+if TYPE_CHECKING:
+    from autograder.course import Course
 
 
 @command
@@ -58,5 +61,23 @@ def export(
         text = as_json(marks) if to == "json" else question_table(marks, course.settings.timezone)
         exported = Exported(text, without_mark(marks) if to == "csv" else [])
     write_whole(output, exported.text) if output else print(exported.text, end="")
+    notes += _outdated(course, assignment)
     for note in (*notes, *held_attempts(course, assignment), *exported.notes):
         warn(f"{note}.")
+
+
+def _outdated(course: "Course", assignment: str) -> list[str]:
+    from autograder.errors import Problem
+    from autograder.gradebook.database import transaction
+    from autograder.gradebook.scores import read_states
+    from autograder.grading.batch import marker_for
+
+    with transaction(course) as db:
+        graded_by = {state.checks for state in read_states(db, assignment).values()}
+    try:
+        changed = graded_by and graded_by != {marker_for(course, assignment).digest}
+    except Problem:
+        changed = True  # a broken source must not keep stored marks from being read
+    return (
+        [f"The checks have changed since grading; see `riskgrader regrade {assignment}`"] if changed else []
+    )

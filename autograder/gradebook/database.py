@@ -14,6 +14,11 @@ from autograder.errors import Problem
 from autograder.gradebook import tables
 
 LOCK_WAIT_SECONDS = 15
+ADVICE = {
+    "lock": "Close the program that holds it",
+    "malformed": "Restore it from your backup",
+    "not a database": "Restore it from your backup",
+}
 
 
 @contextmanager
@@ -37,14 +42,12 @@ def transaction(course: Course, *, write: bool = False) -> Iterator[Connection]:
         raise
     except DatabaseError as error:
         cause = str(error.orig).strip().partition("\n")[0]
-        advice = (
-            "Close the program that holds it"
-            if "lock" in cause
-            else "Check the disk, or the server and db_url"
+        advice = next(
+            (advice for sign, advice in ADVICE.items() if sign in cause),
+            "Check the disk, or the server and db_url",
         )
         raise Problem(
-            f"The gradebook {_name(engine)} cannot be used: {cause}. No saved mark was lost. {advice}, "
-            "then run this command again."
+            f"The gradebook {_name(engine)} cannot be used: {cause}. {advice}, then run this again."
         ) from error
 
 

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from autograder.course import TEXTBOOK, Course
 from autograder.errors import Problem
 from autograder.gradebook.tables import enrolment, student
 from autograder.student import Student
@@ -28,6 +29,18 @@ def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, St
         for id, first, last, email, language, enrolled, keys in sorted(rows)
     )
     return {person.id: person for person in everyone if person.enrolled or with_leavers}
+
+
+def require_roster(db: Connection, course: Course, assignment: str) -> None:
+    """Notebooks are released to the roster, so with notebooks and no roster the gradebook was lost."""
+    if db.scalar(select(student.c.id).limit(1)) is None and set(
+        course.students_in("variants", assignment)
+    ) - {TEXTBOOK}:
+        raise Problem(
+            f"The gradebook has no student, yet {course.step('variants')} shows that {assignment} was released. "
+            "Restore gradebook.db from your backup. Failing that, run `riskgrader roster FILE` and grade again: "
+            "only manual marks, deadlines and the history are lost."
+        )
 
 
 def find_student(db: Connection, id: str) -> Student:

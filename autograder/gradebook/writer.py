@@ -133,7 +133,12 @@ def _manual_mark(
     """A manual mark belongs to one answer. It follows that answer's points, and waits aside while the
     student has replaced the answer or the question is dropped."""
     manual = old.manual if old else None
-    answer = verdict and hashlib.sha256(f"{slot.id}{''.join(verdict.work.split())}".encode()).hexdigest()[:16]
+    answer = (
+        verdict
+        and hashlib.sha256(f"{slot.id}{''.join(verdict.work.split())}{verdict.images}".encode()).hexdigest()[
+            :16
+        ]
+    )
     now = [answer, verdict.max_score] if verdict else [f"dropped {slot.id}", 0]
     then = memory["on"].get(slot.id, now)
     memory["on"][slot.id] = now

@@ -59,21 +59,24 @@ def _could_be(cell: SavedCell, released: Cell) -> bool:
 
 
 def _release_repurposed(found: list[int | None], saved: list[SavedCell], released: list[Cell]) -> None:
-    """A copy that no longer looks like its original, next to one that does, is the student's own cell."""
+    """A copy that was put to another use, while one still serves as released, is the student's own cell."""
 
-    def faithful(cell: SavedCell, original: Cell) -> bool:
+    def faithful(position: int, original: Cell) -> bool:
+        source = saved[position].source
         if original.role == "answer":
-            return original.question in bound_names(cell.source)
+            above = next(
+                (released[i] for i in reversed(found[:position]) if i and i != found[position]), None
+            )
+            elsewhere = (
+                above and above.role in ("statement", "answer") and above.question != original.question
+            )
+            return original.question in bound_names(source) and not elsewhere
         if original.role == "data":
-            return bool(literals(cell.source, original.data))
-        return original.role in ("written", "check", "checker") or _opening(cell.source) == _opening(
-            original.source
-        )
+            return bool(literals(source, original.data))
+        return original.role == "written" or _opening(source) == _opening(original.source)
 
     repeated = {index for index, count in Counter(found).items() if index is not None and count > 1}
-    verdicts = {
-        p: faithful(saved[p], released[i]) for p, i in enumerate(found) if i is not None and i in repeated
-    }
+    verdicts = {p: faithful(p, released[i]) for p, i in enumerate(found) if i is not None and i in repeated}
     kept = {found[position] for position, verdict in verdicts.items() if verdict}
     for position, verdict in verdicts.items():
         if not verdict and found[position] in kept:

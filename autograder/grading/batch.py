@@ -17,7 +17,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import in_force
 from autograder.gradebook.layout import read_layout
 from autograder.gradebook.scores import State, read_states
-from autograder.gradebook.students import read_students
+from autograder.gradebook.students import read_students, require_roster
 from autograder.gradebook.writer import Change, Entry, save
 from autograder.grading.marker import Graded, Marker, Task, TemplatedMarker
 from autograder.grading.plain.marker import PlainMarker
@@ -85,6 +85,7 @@ class Batch:
     def due(self, submitters: list[str], force: bool) -> list[str]:
         """Those whose work or checks have changed, or whom a failure of ours left without a mark."""
         with transaction(self.course, write=True) as db:
+            require_roster(db, self.course, self.assignment)
             self.marker.register(db, submitters)
             roster, states = read_students(db, with_leavers=True), read_states(db, self.assignment)
             self.chosen = {id: made.value for id, made in in_force(db, self.assignment, "notebook").items()}

@@ -12,9 +12,8 @@ from autograder.authoring.expected import Expected, Near
 from autograder.authoring.key import Key
 from autograder.authoring.rule import common_slip
 
-PLAUSIBLE = (
-    100  # an unexplained value further than this factor from the right one swamps or cancels a formula
-)
+# An unexplained value further than this factor from the right one swamps or cancels a formula.
+PLAUSIBLE_GUESS, PLAUSIBLE_SLIP = 100, 1e6  # typed in; computed from the data
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,8 @@ def _usable(key: Key, name: str, origins: set[str], before: Mapping[str, Diagnos
         return bool(np.unique(earlier.value).size > 1)
     size, right_size = np.abs(earlier.value).max(), np.abs(right.value).max()
     constant = np.size(earlier.value) > 1 and np.ptp(earlier.value) == 0
-    return bool(right_size / PLAUSIBLE < size < right_size * PLAUSIBLE and not constant)
+    factor = PLAUSIBLE_GUESS if earlier.origins.isdisjoint(key.data) else PLAUSIBLE_SLIP
+    return bool(right_size / factor < size < right_size * factor and not constant)
 
 
 def _attempt(

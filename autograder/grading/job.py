@@ -3,16 +3,18 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.grading.restore import Piece
-from autograder.grading.syntax import Flow, bound_names
+from autograder.grading.pieces import Piece
+from autograder.grading.syntax import Flow, altered_names, bound_names
 from autograder.release.form_check import FUNCTION
 from autograder.release.record import Variant
 from autograder.sandbox.protocol import Failure, Job, Limits, Read, Reply, Run
 
 Calls = tuple[tuple[Any, ...], ...] | None
+# Students' own cells may call the form check, or hold it whole, and it refuses to run under `nbgrader autograde`.
+PRELUDE = f"def {FUNCTION}(*names): pass\ndel __import__('os').environ['NBGRADER_EXECUTION']"
 FATAL = ("timeout", "exit", "crash", "memory")
 
 
@@ -36,6 +38,7 @@ class Observed:
     origins: set[str] = field(default_factory=set)  # the variables it was computed from
     typed: bool = False
     changed_data: dict[str, int | None] = field(default_factory=dict)  # before it was read, and in which cell
+    revised: "Observed | None" = None  # as the student changed it below its check, before the next question
 
 
 class Plan:
@@ -43,20 +46,20 @@ class Plan:
 
     def __init__(self, pieces: list[Piece], variant: Variant, calls: Mapping[str, Calls]):
         self.variant, self.pieces = variant, pieces
-        # Students may call the form check from their own cells.
-        self.steps: list[Run | Read] = [Run(f"def {FUNCTION}(*names): pass")]
+        self.steps: list[Run | Read] = [Run(PRELUDE)]
         self.ran: dict[int, Piece] = {}
         ends = {piece.question: at for at, piece in enumerate(pieces) if self._role(piece) == "answer"}
         closing: str | None = None
-        unsettled: list[str] = []
+        closed: dict[str, bool] = {}  # since the last statement, and whether a cell has changed it
         for at, piece in enumerate([*pieces, Piece("", "", index=0)]):
             if closing and piece.question != closing and (piece.index is not None or piece.question):
                 self.steps.append(Read(closing, calls[closing]))
-                unsettled.append(closing)
+                closed[closing] = False
                 closing = None
-            if self._role(piece) in ("statement", "data"):
-                self.steps += [Read(name, calls[name]) for name in unsettled]
-                unsettled = []
+            if self._role(piece) in ("statement", "data") or at == len(pieces):
+                self.steps += [Read(name, calls[name]) for name in closed]
+                self.steps += [Read(name, calls[name], again=True) for name in closed if closed[name]]
+                closed = {}
             if (
                 piece.kind == "code"
                 and piece.source.strip()
@@ -64,6 +67,7 @@ class Plan:
             ):
                 self.ran[len(self.steps)] = piece
                 self.steps.append(Run(piece.source, tuple(piece.data)))
+                closed |= dict.fromkeys(closed.keys() & altered_names(piece.source), True)
             if piece.question in calls and ends[piece.question] == at:
                 closing = piece.question
         self.steps += [Read(name, arguments) for name, arguments in calls.items()]
@@ -82,13 +86,9 @@ class Plan:
         }
         flow = Flow()
         changed: dict[str, int | None] = {}
-        cells: defaultdict[str, list[int]] = defaultdict(
-            list
-        )  # by question: the steps in its space or defining it
-        observed = {}
-        last_reads = {
-            s.name: n for n, s in enumerate(self.steps) if isinstance(s, Read) and not replies[n].skipped
-        }
+        # By question: the steps in its space, and those that define it.
+        cells: defaultdict[str, list[int]] = defaultdict(list)
+        observed: dict[str, Observed] = {}
         for number, (step, reply) in enumerate(zip(self.steps, replies, strict=True)):
             if piece := self.ran.get(number):
                 changed = {name: cell for name, cell in changed.items() if name not in piece.data}
@@ -97,11 +97,11 @@ class Plan:
                     flow.run(piece.source)
                     for name in bound_names(piece.source) | {piece.question}:
                         cells[name].append(number)
-            elif isinstance(step, Read) and last_reads[step.name] == number:
+            elif isinstance(step, Read) and not reply.skipped:
                 work = cells[step.name]
                 answering = [n for n in work if self._role(self.ran[n]) == "answer"]
                 mishap, aborted = self._mishap(step.name, work, replies, reply)
-                observed[step.name] = Observed(
+                seen = Observed(
                     reply,
                     "\n\n".join(self.ran[n].source.strip("\n") for n in work),
                     self.ran[work[0]].number if work else None,
@@ -112,6 +112,7 @@ class Plan:
                     flow.is_typed(step.name, data),
                     dict(changed),
                 )
+                observed[step.name] = replace(observed[step.name], revised=seen) if step.again else seen
         return observed
 
     def _mishap(

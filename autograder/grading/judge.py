@@ -40,6 +40,18 @@ class Judge:
         return replace(verdict, message=self.say("unwritten"))
 
     def computed(self, question: Question, seen: Observed) -> Verdict:
+        """A change just below the check is a correction if it is right, and scratch work if not.
+
+        That would be a second guess at a choice, so only quantities get it.
+        """
+        if seen.revised and self.key.expected(question).continuous:
+            verdict = self._computed(question, seen.revised)
+            if verdict.outcome == "correct":
+                return verdict
+        return self._computed(question, seen)
+
+    def _computed(self, question: Question, seen: Observed) -> Verdict:
+        self.before.pop(question.name, None)
         expected = self.key.expected(question)
         verdict = replace(
             self.blank(question),

@@ -1,9 +1,7 @@
 """What the batch needs from each kind of assignment, and the marker of templated ones."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Protocol
 
 from sqlalchemy import Connection
@@ -12,13 +10,13 @@ from autograder.authoring.assignment import load_assignment
 from autograder.course import Course
 from autograder.errors import Problem
 from autograder.gradebook.layout import register
-from autograder.grading.restore import foreign_data
+from autograder.grading.provenance import Classmates, edition_of
 from autograder.grading.result import Result
-from autograder.grading.saved import SavedCell, read_cells
+from autograder.grading.saved import read_cells
 from autograder.grading.submission import TIMESTAMP, Submission
 from autograder.grading.templated import Script
 from autograder.release.ipynb import as_file
-from autograder.release.record import Variant, read_record, record_path
+from autograder.release.record import read_record, record_path, reinstate
 from autograder.sandbox.protocol import Job, Reply
 
 Graded = tuple[Result, dict[str, str | bytes]]  # and the files of its autograded/ folder
@@ -51,7 +49,7 @@ class TemplatedMarker:
 
     def __init__(self, course: Course, assignment: str):
         self.course, self.assignment = course, load_assignment(course.source(assignment))
-        self.digest = self.assignment.digest
+        self.digest, self.classmates = self.assignment.digest, Classmates(course, assignment)
 
     def register(self, db: Connection, submitters: list[str]) -> None:
         register(db, self.course, self.assignment)
@@ -65,6 +63,7 @@ class TemplatedMarker:
             )
         file = chosen if chosen and chosen in submission.files else submission.find_notebook(f"{name}.ipynb")
         saved = read_cells(submission.read_notebook(file), file, submission.limits)
+        variant = reinstate(self.course, variant, edition_of(saved, name))
         script = Script(self.assignment, variant, saved, file)
         files, repairs = submission.files_beside(file)
         if file != f"{name}.ipynb":
@@ -73,39 +72,25 @@ class TemplatedMarker:
             repairs.append(
                 f"{TIMESTAMP} is not a date such as 2026-10-12 21:59:00 UTC, so the time is unknown"
             )
-        carries = self._carried(saved, variant)
+        carries = self.classmates.carried_by(saved, variant)
         flags = [f"the notebook carries the data of {other}; graded on their own" for other in carries]
+        if record_path(self.course, student, name, variant.edition + 1).exists():
+            flags.append(f"handed in edition {variant.edition} of their notebook, and was graded on it")
+        others = [other for other in submission.notebooks if other != file]
 
         def finish(replies: list[list[Reply]]) -> Graded:
             result = script.result(replies[0])
+            if (
+                others
+                and not chosen
+                and any(verdict.outcome == "missing" for verdict in result.questions.values())
+            ):
+                flags.append(
+                    f"{file} has blanks, and {others[0]} was not graded; `grade --notebook` picks it"
+                )
             result = replace(
                 result, repairs=repairs + result.repairs, flags=flags + result.flags, carries=carries
             )
             return result, {f"{name}.ipynb": as_file(script.autograded(replies[0], result), compact=True)}
 
         return Task([script.plan.job(files, submission.limits)], finish)
-
-    def _carried(self, saved: list[SavedCell], variant: Variant) -> dict[str, list[str]]:
-        """The classmates whose data are in this notebook: all of one cell's values, held by nobody else."""
-        found: dict[str, list[str]] = {}
-        for exercise, values in foreign_data(saved, variant):
-            owners = set.intersection(
-                *(self._owners[exercise, name, repr(value)] for name, value in values.items())
-            )
-            numbers = sum(repr(value).count(",") + 1 for value in values.values())
-            if len(owners) == 1 and numbers >= 4:
-                found.setdefault(owners.pop(), []).extend(values)
-        return found
-
-    @cached_property
-    def _owners(self) -> defaultdict[tuple[str, str, str], set[str]]:
-        owners = defaultdict(set)
-        for student in self.course.students_in("variants", self.assignment.name):
-            try:
-                variant = read_record(self.course, student, self.assignment.name)
-            except Problem:
-                continue  # reported when that student is graded
-            for exercise, draw in variant.draws.items() if variant else ():
-                for name, value in draw.data.items():
-                    owners[exercise, name, repr(value)].add(student)
-        return owners

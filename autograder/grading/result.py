@@ -27,6 +27,7 @@ class Verdict:
     follow_through: bool = False
     written: bool = False  # marked by a person
     work: str = ""  # the student's code or prose
+    images: str = ""  # a digest of those pasted in it
     cell: int | None = None  # where that is in the submitted notebook, from 1
     value: Plain = None
     typed: bool = False  # the value was typed in, not computed
@@ -55,7 +56,7 @@ class Result:
         broken = [name for name, verdict in self.questions.items() if verdict.outcome == "grader-error"]
         return [
             *([f"{self.status}: {self.problem}"] if self.problem else []),
-            *([f"grader-error: the check of {', '.join(broken)} failed"] if broken else []),
+            *([f"grader-error: the check of {', '.join(broken)} failed; `show` says why"] if broken else []),
             *(f"flag: {flag}" for flag in self.flags),
             *(f"repair: {repair}" for repair in self.repairs),
         ]

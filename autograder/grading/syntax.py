@@ -11,9 +11,10 @@ from typing import Any
 
 LONGEST_PARSED = 200_000  # characters: a syntax tree takes hundreds of times the memory of its text
 TIMING_MAGIC = re.compile(r"^([ \t]*)%time[ \t]+", re.MULTILINE)
-OTHER_MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-z]|![^=]).*", re.MULTILINE)
+OTHER_MAGIC = re.compile(r"^([ \t]*)(?:%%?[a-z]|![^=]|\?|[\w.]+\?+[ \t]*$).*", re.MULTILINE)
 ASSIGNMENT = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)|([\w, \t()]{1,200})=(?!=))", re.MULTILINE)
 MODULES = {"np", "numpy", "plt", "math"}
+MUTATORS = {"add", "append", "extend", "fill", "fit", "insert", "put", "resize", "reverse", "sort", "update"}
 BUILTINS = frozenset(dir(builtins))
 
 
@@ -31,7 +32,7 @@ def statements(source: str) -> tuple[Statement, ...] | None:
     """The top-level statements, or None if the cell does not parse."""
     if len(source) > LONGEST_PARSED:
         return None
-    for text in (source, OTHER_MAGIC.sub(r"\1pass", TIMING_MAGIC.sub(r"\1", source))):
+    for text in (source, OTHER_MAGIC.sub(r"\1pass", TIMING_MAGIC.sub(r"\1", _unindented(source)))):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return tuple(map(_statement, ast.parse(text).body))
@@ -47,6 +48,10 @@ def bound_names(source: str) -> set[str]:
     return {
         name for match in ASSIGNMENT.finditer(source) for name in re.findall(r"\w+", match[1] or match[2])
     }
+
+
+def altered_names(source: str) -> set[str]:
+    return {name for statement in statements(source) or () for name in statement.alters}
 
 
 def literals(source: str, names: Collection[str]) -> dict[str, Any]:
@@ -104,15 +109,27 @@ def _statement(tree: ast.stmt) -> Statement:
     altered = set()
     for node in outer:
         match node:
-            case ast.Subscript(ast.Name(name), ctx=ast.Store()):
-                altered.add(name)
-            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
-                altered.add(name)
+            case ast.Subscript(target, ctx=ast.Store()) | ast.Attribute(target, ctx=ast.Store()):
+                altered |= _root(target)
+            case ast.Expr(ast.Call(ast.Attribute(target, method))) if method in MUTATORS:
+                altered |= _root(target)
             case ast.AugAssign(ast.Name(name)):
                 reads.add(name)
     first = min([tree.lineno, *(decorator.lineno for decorator in getattr(tree, "decorator_list", ()))])
     lines = range(first - 1, tree.end_lineno or first)
     return Statement(lines, frozenset(binds), frozenset(binds | altered), frozenset(reads), tree)
+
+
+def _root(target: ast.expr) -> set[str]:
+    while isinstance(target, ast.Subscript | ast.Attribute):
+        target = target.value
+    return {target.id} if isinstance(target, ast.Name) else set()
+
+
+def _unindented(source: str) -> str:
+    """IPython takes the first line's indentation off every line that has it."""
+    indentation = re.match(r"(?:[ \t]*\n)*([ \t]*)", source)
+    return "\n".join(line.removeprefix(indentation[1] if indentation else "") for line in source.split("\n"))
 
 
 def _outside_functions(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

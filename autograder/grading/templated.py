@@ -1,5 +1,6 @@
 """Grade one notebook of a templated assignment: restore it, plan its job, then judge the replies."""
 
+import hashlib
 import traceback
 from dataclasses import replace
 from itertools import count
@@ -8,7 +9,8 @@ from autograder.authoring.assignment import Assignment, Part
 from autograder.authoring.exercise import Question
 from autograder.grading.job import Calls, Observed, Plan
 from autograder.grading.judge import Judge
-from autograder.grading.restore import Piece, restore
+from autograder.grading.pieces import Piece
+from autograder.grading.restore import restore
 from autograder.grading.result import Result, Verdict
 from autograder.grading.saved import SavedCell
 from autograder.language import phrase
@@ -35,9 +37,10 @@ class Script:
         verdicts = {}
         for part, question in self.assignment.questions:
             try:
-                if question.name not in self.asked:
+                if question.name not in self.asked or part.name not in self.keys:
                     raise LookupError(
-                        f"{question.name} is not in this student's notebook. Drop it, or override it."
+                        f"{part.exercise.place[0]}: {question.name} is not in this student's notebook. Give it its old "
+                        "name again, add it to `drop` in assignment.toml, or use `riskgrader override --question`."
                     )
                 if part.name not in judges:
                     judges[part.name] = Judge(self.keys[part.name], part.templates[language], language)
@@ -95,7 +98,9 @@ class Script:
         if question.kind != "written":
             return judge.computed(question, observed[question.name])
         piece = next(p for p in self.restored.pieces if p.question == question.name and p.index is not None)
-        return judge.written(question, piece.source, piece.number)
+        pasted = sorted(map(str, piece.saved.attachments.values())) if piece.saved else []
+        images = hashlib.sha256("".join(pasted).encode()).hexdigest()[:16] if pasted else ""
+        return replace(judge.written(question, piece.source, piece.number), images=images)
 
     def _failure(self, part: Part, question: Question, seen: Observed | None) -> Verdict:
         template = part.templates.get(self.variant.language)

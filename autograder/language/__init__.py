@@ -23,6 +23,6 @@ def french_spacing(text: str, language: str) -> str:
     """Keep French punctuation on the line of its word."""
     if language != "fr":
         return text
-    for mark in ":;?!»":
+    for mark in ":;?!»%":
         text = text.replace(f" {mark}", f"\u00a0{mark}")
     return text.replace("« ", "«\u00a0")

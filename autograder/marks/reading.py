@@ -10,7 +10,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Decision, in_force
 from autograder.gradebook.layout import Layout, Slot, read_layout
 from autograder.gradebook.scores import Grade, Rows, read_results, read_rows, read_states
-from autograder.gradebook.students import find_students, read_students
+from autograder.gradebook.students import find_students, read_students, require_roster
 from autograder.grading.result import Outcome, Result, Verdict
 from autograder.grading.submission import Submission
 from autograder.language import phrase
@@ -42,6 +42,7 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
     """For each student on the roster, or for those named."""
     course.source(assignment)
     with transaction(course) as db:
+        require_roster(db, course, assignment)
         students = list(read_students(db).values()) if only is None else find_students(db, only)
         layout = read_layout(db, assignment)
         rows = read_rows(db, layout, only) if layout else {}

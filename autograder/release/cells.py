@@ -24,7 +24,9 @@ from autograder.release.embed import literal
 from autograder.release.record import Cell
 
 SETUP = "import matplotlib.pyplot as plt\nimport numpy as np"
-MARKER = re.compile(r"<!-- riskgrader assignment: (\S{1,200}) -->")  # survives the loss of all metadata
+# These survive the loss of all metadata.
+MARKER = re.compile(r"<!-- riskgrader assignment: (\S{1,200}), edition ([0-9]{1,6}) -->")
+NUMBERED = re.compile(r"### Question (\d+)\.")
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Addressee:
     deadline: datetime | None = None  # in the course's time zone
 
 
-def heading(assignment: Assignment, language: str, details: list[str], guide: str) -> Cell:
+def heading(assignment: Assignment, language: str, details: list[str], guide: str, edition: int = 1) -> Cell:
     if assignment.minutes:
         details = [*details, phrase(language, "notebook.minutes", minutes=assignment.minutes)]
     paragraphs = [
@@ -41,17 +43,17 @@ def heading(assignment: Assignment, language: str, details: list[str], guide: st
         " · ".join(details),
         french_spacing(assignment.intro.get(language, "").strip(), language),
         guide,
-        f"<!-- riskgrader assignment: {assignment.name} -->",
+        f"<!-- riskgrader assignment: {assignment.name}, edition {edition} -->",
     ]
     return Cell("notebook-heading", "text", "\n\n".join(filter(None, paragraphs)))
 
 
-def graded_heading(assignment: Assignment, language: str, addressee: Addressee) -> Cell:
+def graded_heading(assignment: Assignment, language: str, addressee: Addressee, edition: int) -> Cell:
     total = sum(question.points for _, question in assignment.questions)
     details = [f"**{as_text(addressee.name)}**", points_in_words(total, language)]
     if addressee.deadline:
         details.append(phrase(language, "notebook.deadline", date=in_words(addressee.deadline, language)))
-    return heading(assignment, language, details, phrase(language, "notebook.guide"))
+    return heading(assignment, language, details, phrase(language, "notebook.guide"), edition)
 
 
 def body(assignment: Assignment, keys: Mapping[str, Key], language: str, check: str) -> list[Cell]:

@@ -37,7 +37,7 @@ def draw_variant(
         if part.name not in draws:
             label = [student, assignment.name, part.name, redraws]
             draws[part.name] = _draw(part, b"" if student == TEXTBOOK else secret, label)
-    return Variant(assignment.name, student, language, draws, redraws)
+    return Variant(assignment.name, student, language, draws, redraws=redraws)
 
 
 def _draw(part: Part, secret: bytes, label: list[Any]) -> Draw:
@@ -49,14 +49,14 @@ def _draw(part: Part, secret: bytes, label: list[Any]) -> Draw:
         try:
             with blaming(exercise.place, f"exercise {part.name}, variant {student}: the draw"):
                 if student == TEXTBOOK and exercise.textbook is not None:
-                    return Draw(seed, _recordable(exercise.textbook, exercise))
+                    return Draw(seed, _recordable(exercise.textbook, exercise), list(exercise.questions))
                 rng = np.random.default_rng(int.from_bytes(digest[6:]))
                 data = _recordable(exercise.draw(rng), exercise)
             key = Key(exercise, data, seed)
             for question in exercise.questions.values():
                 with blaming(question.place, f"exercise {part.name}, variant {student}: {question.name}"):
                     _require_sound(key, question)
-            return Draw(seed, data)
+            return Draw(seed, data, list(exercise.questions))
         except Redraw as flaw:
             flaws[str(flaw)] += 1
     raise Problem(

@@ -1,6 +1,7 @@
 """Release an assignment: record each student's variant, then write their notebook and worked solution."""
 
 import hashlib
+import signal
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
@@ -16,12 +17,14 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.layout import register
 from autograder.gradebook.scores import read_states
 from autograder.gradebook.students import find_student, read_students
+from autograder.grading.saved import read_cells
 from autograder.marks.deadlines import Deadlines
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.ipynb import as_file
-from autograder.release.record import read_record, write_record
+from autograder.release.record import Variant, read_record, record_path, write_record
 from autograder.release.render import render
+from autograder.sandbox.protocol import Limits
 from autograder.student import Student
 from autograder.system import cores
 
@@ -80,7 +83,8 @@ def publish(course: Course, assignment: Assignment, orders: list[Order]) -> Iter
     import matplotlib.figure  # noqa: F401
 
     jobs = [(course.root, assignment.folder, assignment.digest, secret, order) for order in orders]
-    workers = ProcessPoolExecutor(min(len(orders), cores()))
+    quiet = (signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, each worker finishes its student
+    workers = ProcessPoolExecutor(min(len(orders), cores()), initializer=signal.signal, initargs=quiet)
     try:
         yield from workers.map(_in_worker, jobs)
     finally:
@@ -102,9 +106,17 @@ def publish_one(course: Course, assignment: Assignment, secret: bytes, order: Or
         student,
         recorded.language if recorded and frozen else order.language,
         redraws=recorded.redraws + redraw if recorded else 0,
-        keep=recorded.draws if recorded and not redraw else None,
+        keep=recorded.draws_for(assignment) if recorded and not redraw else None,
     )
+    if recorded:
+        asked = {question.name for _, question in assignment.questions}
+        changed = not frozen and (redraw or asked != {cell.question for cell in recorded.cells} - {""})
+        variant = replace(variant, edition=recorded.edition + changed)
+        if changed:  # the student may already be at work on the old one
+            write_record(course, recorded, aside=True)
     rendered = render(assignment, variant, order.addressee)
+    if not recorded and released.exists() and student != TEXTBOOK:
+        _require_same_data(course, rendered.variant, released)
     kept = recorded if recorded and frozen else rendered.variant
     if not frozen:
         released.unlink(missing_ok=True)  # if we stop halfway, no notebook disagrees with its record
@@ -115,6 +127,16 @@ def publish_one(course: Course, assignment: Assignment, secret: bytes, order: Or
     write_whole(solved, as_file(rendered.solved))
     write_record(course, replace(kept, rendered_from=source))
     return "new" if recorded is None else "redrawn" if redraw else "updated"
+
+
+def _require_same_data(course: Course, variant: Variant, released: Path) -> None:
+    """A lost record can be made again from the same secret and draw, and from nothing else."""
+    given = {cell.source for cell in read_cells(released.read_bytes(), str(released), Limits())}
+    if not given.issuperset(cell.source for cell in variant.cells if cell.data):
+        raise Problem(
+            f"{record_path(course, variant.student, variant.assignment)} is missing, and drawing again does not give "
+            f"the data in {released}. Restore variants/ from your backup or, to give new data, delete that notebook."
+        )
 
 
 def _in_worker(job: tuple[Path, Path, str, bytes, Order]) -> Done:

@@ -1,11 +1,11 @@
 """The variant record: what one student was given. Grading reads it and never draws again."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from autograder.authoring.assignment import Assignment, Part
+from autograder.authoring.assignment import Assignment
 from autograder.authoring.key import Key
 from autograder.course import Course
 from autograder.errors import Problem
@@ -32,6 +32,7 @@ class Cell:
 class Draw:
     seed: int  # for the hidden inputs of function questions
     data: dict[str, Any]
+    questions: list[str]  # by which the exercise is still known if its file is renamed
 
 
 @dataclass(frozen=True)
@@ -40,29 +41,48 @@ class Variant:
     student: str
     language: str
     draws: dict[str, Draw]  # by exercise
+    edition: int = 1  # goes up when a release changes the student's data or questions
     redraws: int = 0
     rendered_from: str = ""  # a digest of all that the notebook depends on
     cells: list[Cell] = field(default_factory=list)
 
-    def key(self, part: Part) -> Key:
-        draw = self.draws[part.name]
-        return Key(part.exercise, draw.data, draw.seed)
+    def draws_for(self, assignment: Assignment) -> dict[str, Draw]:
+        """By the names that the exercises have now."""
+        names = {part.name for part in assignment.parts}
+        renamed = {
+            asked: draw for name, draw in self.draws.items() if name not in names for asked in draw.questions
+        }
+        found = {}
+        for part in assignment.parts:
+            known = (renamed[name] for name in part.exercise.questions if name in renamed)
+            if draw := self.draws.get(part.name) or next(known, None):
+                found[part.name] = draw
+        return found
 
     def keys(self, assignment: Assignment) -> dict[str, Key]:
-        return {part.name: self.key(part) for part in assignment.parts if part.name in self.draws}
+        draws = self.draws_for(assignment)
+        return {
+            part.name: Key(part.exercise, draws[part.name].data, draws[part.name].seed)
+            for part in assignment.parts
+            if part.name in draws
+        }
 
 
-def record_path(course: Course, student: str, assignment: str) -> Path:
-    return course.folder("variants", student, assignment) / "variant.json"
+def record_path(course: Course, student: str, assignment: str, edition: int | None = None) -> Path:
+    """Of the record in force, or of another edition that the student was given."""
+    name = "variant.json" if edition is None else f"edition-{edition}.json"
+    return course.folder("variants", student, assignment) / name
 
 
-def write_record(course: Course, variant: Variant) -> None:
+def write_record(course: Course, variant: Variant, *, aside: bool = False) -> None:
     text = json.dumps({"format": FORMAT, **vars(variant)}, default=vars, ensure_ascii=False)
-    write_whole(record_path(course, variant.student, variant.assignment), text)
+    write_whole(
+        record_path(course, variant.student, variant.assignment, variant.edition if aside else None), text
+    )
 
 
-def read_record(course: Course, student: str, assignment: str) -> Variant | None:
-    path = record_path(course, student, assignment)
+def read_record(course: Course, student: str, assignment: str, edition: int | None = None) -> Variant | None:
+    path = record_path(course, student, assignment, edition)
     if not path.exists():
         return None
     try:
@@ -74,3 +94,14 @@ def read_record(course: Course, student: str, assignment: str) -> Variant | None
         return Variant(**fields)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Problem(f"{path} is damaged ({error!r}). Restore it from your backup.") from error
+
+
+def reinstate(course: Course, current: Variant, edition: int | None) -> Variant:
+    """Put in force the edition that the student handed in, so that marks, rubric and solution all follow it."""
+    if edition in (None, current.edition):
+        return current
+    if (handed_in := read_record(course, current.student, current.assignment, edition)) is None:
+        return current
+    write_record(course, current, aside=True)
+    write_record(course, replace(handed_in, rendered_from=""))
+    return handed_in

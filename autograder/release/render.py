@@ -36,7 +36,7 @@ def render(
     setup, *exercises = body(assignment, keys, language, form_check.FUNCTION)
     checker = form_check.form_check_source(assignment, keys, exercises, language)
     cells = [
-        graded_heading(assignment, language, addressee),
+        graded_heading(assignment, language, addressee, variant.edition),
         setup,
         Cell("notebook-checker", "checker", checker),
         *exercises,

@@ -110,7 +110,7 @@ def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, solut
         practice=base64.b64encode(practice.read_bytes()).decode() if answers and practice.exists() else "",
         say=say,
         date=date,
-        number=lambda value: in_prose(round(value, 2), language),
+        number=lambda value: in_prose(round(value, 3), language),
         points=partial(_points, language=language),
     )
 
@@ -156,7 +156,7 @@ def _notes(mark: Mark, language: str, deadline: str) -> Iterator[str]:
     total, most = sum(v.score or 0 for v in marked), sum(v.max_score for v in marked)
     if mark.score is None:
         if marked:
-            yield say("feedback.so-far", score=in_prose(round(total, 2), language), marked=points(most))
+            yield say("feedback.so-far", score=in_prose(round(total, 3), language), marked=points(most))
         yield say("feedback.waiting", points=points(mark.max_score - most))
     elif total >= most > 0 and not any(verdict.follow_through for verdict in marked):
         yield say("feedback.all-right")
@@ -170,4 +170,4 @@ def _notes(mark: Mark, language: str, deadline: str) -> Iterator[str]:
 
 
 def _points(points: float, language: str) -> str:
-    return points_in_words(round(points, 2), language)
+    return points_in_words(round(points, 3), language)

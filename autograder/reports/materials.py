@@ -10,10 +10,10 @@ from urllib.parse import unquote
 from autograder.course import Course
 from autograder.errors import Problem
 from autograder.marks.reading import Mark
+from autograder.release.cells import NUMBERED
 from autograder.release.ipynb import Node
 from autograder.release.record import Variant
 
-NUMBERED = re.compile(r"### Question (\d+)\.")
 SECTION = re.compile(r"^## +(.+)", re.MULTILINE)
 ATTACHMENT = re.compile(r"attachment:([^)\n\"']{1,300})")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")

@@ -30,7 +30,9 @@ def write_preview(course: Course, assignment: Assignment, name: str, language: s
         else assignment.languages[0]
     )
     language = language or (recorded.language if recorded else usual)
-    variant = draw_variant(assignment, SECRET, name, language, keep=recorded.draws if recorded else None)
+    variant = draw_variant(
+        assignment, SECRET, name, language, keep=recorded.draws_for(assignment) if recorded else None
+    )
     rendered = render(assignment, variant, Addressee(name))
     files = {}
     for suffix, notebook in (("", rendered.released), ("-solved", rendered.solved)):

@@ -49,6 +49,7 @@ class Read:
 
     name: str
     calls: tuple[tuple[Any, ...], ...] | None = None
+    again: bool = False  # even if the name is settled
 
 
 @dataclass(frozen=True)

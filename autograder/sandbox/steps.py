@@ -47,7 +47,7 @@ class Steps:
             self.shell.outputs.start(int(self.job.limits.text_kb * 1e3), int(self.job.limits.images_mb * 1e6))
             if isinstance(step, Run):
                 reply = self.run_cell(step, index, cut.get(index))
-            elif index in cut or step.name in self.settled:
+            elif index in cut or (step.name in self.settled and not step.again):
                 self.settled.add(step.name)
                 reply = Reply(skipped=True)
             else:

@@ -50,9 +50,13 @@ def classes(rng):
 
 
 def losses_and_salaries(rng):
-    losses = ("(y - p) ** 2", "np.abs(y - p)", "np.where(p > y, 3 * (p - y), y - p)")
+    losses = (
+        "(y - prediction) ** 2",
+        "np.abs(y - prediction)",
+        "np.where(prediction > y, 3 * (prediction - y), y - prediction)",
+    )
     for loss, sample in zip(losses, salaries(rng), strict=True):
-        yield Lambda(f"lambda y, p: {loss}"), *sample
+        yield Lambda(f"lambda y, prediction: {loss}"), *sample
 
 
 @exercise.function(

@@ -78,7 +78,43 @@ def with_numbers_of_s2(work):
     return work.room.solved("s2", slope=cell(slope, "slope-worked-0")["source"].split("`")[1])
 
 
+def merged(notebook, kept, *others):
+    """As an editor merges cells: in the notebook's order, under the identity of `kept`."""
+    sources = [node["source"] for node in notebook["cells"] if node["id"] in (kept, *others)]
+    return without(rewritten(notebook, kept, lambda _: "\n\n".join(sources)), *others)
+
+
+def all_code_merged(work):
+    notebook = work.solved()
+    return merged(notebook, *(node["id"] for node in notebook["cells"] if node["cell_type"] == "code"))
+
+
+def blank_beside_solved(work):
+    work.submit(work.blank())
+    work.submit(work.solved(), name="quiz (1).ipynb")
+
+
 SAME_MARK = {
+    "merged-into-its-check": lambda w: merged(w.solved(), "slope-check", "slope"),
+    "merged-into-check-above": lambda w: merged(w.solved(), "slope-check", "intercept"),
+    "all-code-merged": all_code_merged,
+    "check-cell-reused": lambda w: pasted(w.solved(slope=STUB), "middle-check", RIGHT_SLOPE, after="slope"),
+    "answer-reused-elsewhere": lambda w: pasted(w.solved(), "slope", "slope = 1", before="fit_line"),
+    "corrected-below-check": lambda w: insert(
+        w.solved(slope="slope = 1"), code(RIGHT_SLOPE), after="slope-check"
+    ),
+    "stub-respaced": lambda w: w.solved(
+        slope="slope, intercept = np.polyfit(gpa, salary, 1)", intercept="intercept=..."
+    ),
+    "body-under-stub": lambda w: w.solved(
+        fit_line="def fit_line(x, y):\n    ...\n# mine\n    return np.polyfit(x, y, 1)[::-1]"
+    ),
+    "written-in-statement": lambda w: rewritten(
+        w.solved(why=""), "why-statement", lambda t: t.replace("Why", "why") + "\nMy reason."
+    ),
+    "written-merged-with-next": lambda w: merged(w.solved(why="My reason."), "notebook-closing", "why"),
+    "written-at-the-end": lambda w: insert(w.solved(why=""), prose("Q8: it saw the data.")),
+    "written-as-last-comment": lambda w: insert(w.solved(why=""), code("# Question 8: it saw the data.")),
     "untouched": lambda w: w.solved(),
     "solution-notebook": lambda w: w.room.notebook("solutions", "s1"),
     "answer-twice": lambda w: pasted(w.solved(), "slope"),
@@ -158,6 +194,13 @@ UNREADABLE = {
     "too-large": (lambda w: b" " * 50_000_001, "over the limit of 50 MB"),
 }
 OTHERS = {
+    "second-guess": lambda w: insert(
+        w.solved(richer="richer = 'up'"), code("richer = 'down'"), after="richer-check"
+    ),
+    "typed-in-check": lambda w: rewritten(
+        w.solved(middle="middle = ..."), "middle-check", "middle = np.median(salary)\n{}".format
+    ),
+    "blank-beside-solved": blank_beside_solved,
     "last-answer-wrong": lambda w: pasted(w.solved(), "middle", "middle = 1", before="notebook-closing"),
     "changed-in-place": lambda w: w.solved(line_risk="line_risk = np.mean(residuals**2)\nsalary *= 3"),
     "classmate": lambda w: w.room.solved("s2"),
@@ -235,6 +278,18 @@ def test_the_run_ends_with_what_needs_a_person_most_urgent_first(graded):
     assert "more: `riskgrader status quiz`" in listed
 
 
+def test_a_choice_gets_no_second_guess(marks):
+    assert outcomes(marks["second-guess"]) == all_correct_but(richer="wrong")
+
+
+def test_work_that_was_not_graded_is_pointed_to(marks):
+    assert outcomes(marks["typed-in-check"]) == all_correct_but(middle="missing")
+    assert (
+        "is a check, so the code added to it did not run: middle" in marks["typed-in-check"].result.flags[0]
+    )
+    assert "quiz (1).ipynb was not graded" in marks["blank-beside-solved"].result.flags[0]
+
+
 def test_the_last_of_two_answers_counts(marks):
     assert outcomes(marks["last-answer-wrong"]) == all_correct_but(middle="wrong")
 
@@ -262,7 +317,8 @@ def test_a_blank_notebook_is_a_graded_zero(marks, case):
 
 def test_written_answers_are_found_or_pointed_to(marks):
     assert marks["cp1252"].questions["why"].work == "Déjà vu, 5 €"
-    assert marks["written-in-new-cell"].questions["why"].work == "My reason."
+    for case in ("written-in-new-cell", "written-in-statement", "written-merged-with-next"):
+        assert marks[case].questions["why"].work == "My reason."
     assert "it saw the data" in marks["written-as-comment"].questions["why"].work
     assert "why left blank" in marks["prose-elsewhere"].result.flags[0]
 

@@ -26,6 +26,10 @@ CASES = {name: lambda w, code=code: w.solved(slope=f"slope = {code}") for name, 
     "two-mistakes": lambda w: w.solved(slope=SWAPPED, line_risk="line_risk = np.sum(residuals**2)"),
     "slip-on-mistake": lambda w: w.solved(slope=SWAPPED, line_risk="line_risk = 100 * np.mean(residuals**2)"),
     "unexplained": lambda w: w.solved(slope=f"slope = 0.7 * {SLOPE}"),
+    "far-off": lambda w: w.solved(slope="slope = gpa.sum() * salary.sum()"),
+    "ipython-syntax": lambda w: w.solved(
+        slope=f"slope = 0.7 * {SLOPE}", intercept=" np.mean?\n intercept = salary.mean() - slope * gpa.mean()"
+    ),
     "working-variable": lambda w: w.solved(
         slope=f"b = 0.7 * {SLOPE}\nslope = b", intercept="intercept = salary.mean() - b * gpa.mean()"
     ),
@@ -103,7 +107,9 @@ def test_mistakes_are_recognised_in_functions_and_on_top_of_earlier_ones(marks):
     assert marks["slip-on-mistake"].questions["line_risk"].mistake == "factor_100"
 
 
-@pytest.mark.parametrize("case", ["unexplained", "working-variable", "typed-after-recognised"])
+@pytest.mark.parametrize(
+    "case", ["unexplained", "far-off", "ipython-syntax", "working-variable", "typed-after-recognised"]
+)
 def test_a_right_method_on_a_wrong_answer_earns_its_points(marks, case):
     assert outcomes(marks[case]) == all_correct_but(slope="wrong")
     assert followed(marks[case]) == ["intercept", "residuals", "line_risk"]

@@ -3,6 +3,7 @@
 import pytest
 from nbgrader.api import Gradebook
 
+from tests.classroom import cell
 from tests.grading.bench import copy_of
 
 LISTING = "source/quiz/assignment.toml"
@@ -39,6 +40,7 @@ def marks(room):
 def test_a_fixed_check_is_previewed_then_applied_and_recorded(room):
     room.edit("source/quiz/line.py", 'Choice("down"', 'Choice("same"')
     preview = room.run("regrade", "quiz").out
+    assert "checks have changed since grading" in room.run("export", "quiz").err
     assert "1 gain, 1 lose" in preview
     assert "richer 0 → 1" in preview
     assert marks(room) == [(14, 15), (13, 15)]
@@ -79,3 +81,23 @@ def test_a_manual_mark_belongs_to_the_answer_it_was_given_for(room):
     room.submit("s2", room.solved("s2"))
     room.run("grade", "quiz")
     assert marks(room) == [(14, 15), (14, 15)]
+
+
+def test_a_replaced_picture_needs_marking_again(room):
+    for picture, score in (("AAAA", 14), ("BBBB", None)):
+        notebook = room.solved("s1", why="![](attachment:proof.png)")
+        cell(notebook, "why")["attachments"] = {"proof.png": {"image/png": picture}}
+        room.submit("s1", notebook)
+        room.run("grade", "quiz")
+        if score:
+            room.run("override", "quiz", "s1", "3", "--question", "why", "--reason", "read")
+        assert marks(room)[0] == (score, 15)
+
+
+def test_a_lost_or_damaged_gradebook_is_never_taken_for_an_empty_class(room):
+    gradebook = room.root / "gradebook.db"
+    gradebook.write_bytes(gradebook.read_bytes()[:9000])
+    assert "Restore it from your backup" in room.run("export", "quiz", status=1).err
+    gradebook.unlink()
+    for command in ("export", "grade"):
+        assert "Restore gradebook.db" in room.run(command, "quiz", status=1).err

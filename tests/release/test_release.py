@@ -4,6 +4,7 @@ import json
 import shutil
 
 import nbformat
+import numpy as np
 import pytest
 
 from autograder.release.cells import as_text
@@ -49,6 +50,8 @@ def test_data_depend_on_the_secret_and_not_on_the_rest_of_the_class(room):
         shutil.rmtree(room.root / "variants")
         if secret:
             (room.root / ".secret").write_text(secret)
+            assert "Restore variants/" in room.run("release", "quiz", "--student", "s2", status=1).err
+            shutil.rmtree(room.root / "release")
         room.run("release", "quiz", "--student", "s2")
         assert (data(room)["s2"] == before) is same
 
@@ -61,6 +64,31 @@ def test_redraw_spares_those_who_submitted(room):
     room.submit("s2", room.solved("s2"))
     room.run("grade", "quiz")
     assert [room.export()[id]["auto_score"] for id in ("s1", "s2")] == [FULL, FULL]
+
+
+def test_a_student_is_graded_on_the_edition_that_they_hand_in(room):
+    first = room.solved("s1", middle=f"middle = {np.median(data(room)['s1']['salary'])}")
+    room.run("release", "quiz", "--redraw")
+    room.submit("s1", first)
+    room.run("new", "quiz", "extra")
+    room.run("release", "quiz")
+    room.submit("s3", room.solved("s3"))
+    assert "s1: flag: handed in edition 1" in room.run("grade", "quiz").out
+    old, new = (room.export()[id]["questions"] for id in ("s1", "s3"))
+    assert (old["middle"]["score"], old["extra_mean"]["outcome"]) == (1, "grader-error")
+    assert (new["middle"]["score"], new["extra_mean"]["outcome"]) == (1, "correct")
+
+
+def test_renaming_an_exercises_files_changes_no_data_and_no_mark(room):
+    before = data(room)["s2"]
+    room.submit("s1", room.solved("s1"))
+    for path in (room.root / "source/quiz").glob("line.*"):
+        path.rename(path.with_name(path.name.replace("line", "fit")))
+    room.edit("source/quiz/assignment.toml", '"line"', '"fit"')
+    room.run("release", "quiz")
+    room.run("grade", "quiz")
+    assert read_record(room.course, "s2", "quiz").draws["fit"].data == before
+    assert room.export()["s1"]["auto_score"] == FULL
 
 
 def test_an_exam_reuses_an_exercise_with_new_data(room):
@@ -98,6 +126,7 @@ def test_a_later_format_is_refused_by_name(room):
         (("preview", "quiz", "--variant", "../x"), "was not released to"),
         (("new", "quiz", "line"), "line.py already exists"),
         (("init", "."), "is not empty"),
+        (("init", "what?"), "Take the ? or % out"),
     ],
 )
 def test_bad_calls_name_their_cause(room, arguments, said):

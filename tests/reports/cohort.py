@@ -53,7 +53,7 @@ def simulate(room, size):
         rendered = render(assignment, variant, Addressee(id), images=False)
         write_record(course, rendered.variant)
         solved[id] = rendered.solved
-        key = variant.key(assignment.parts[0])
+        key = variant.keys(assignment)[assignment.parts[0].name]
         right[id] = {name: key.value(name) for name in [*NUMBERS, "residuals"]}
     chosen = rng.sample(ids, 2 * len(COPIES))
     sources = dict(zip(chosen[::2], chosen[1::2], strict=True))
