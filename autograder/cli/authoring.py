@@ -95,12 +95,14 @@ def load(course: "Course", assignment: str) -> "Assignment":
 
 def require_sound(course: "Course", assignment: "Assignment", variants: int, *, images: bool) -> "Report":
     from autograder.errors import Problem
+    from autograder.grading.preloading import libraries_in
     from autograder.release.verify import verify
     from autograder.sandbox import Pool, SandboxError, why_unconfinable
     from autograder.system import cores
 
+    preload = libraries_in(question.solution for _, question in assignment.questions)
     # Only the course's own code runs here, so a machine that cannot confine may go on.
-    pool = Pool(cores(), confined=why_unconfinable() is None, hidden=course.private_paths)
+    pool = Pool(cores(), confined=why_unconfinable() is None, preload=preload, hidden=course.private_paths)
     try:
         with pool, progress_bar(f"Verifying {assignment.name}") as progress:
             report = verify(

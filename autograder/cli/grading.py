@@ -1,5 +1,6 @@
 """Commands that grade."""
 
+import gc
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
@@ -100,6 +101,7 @@ def run(
         )
 
     def open_runner(preload: Iterable[str]) -> "AbstractContextManager[Runner]":
+        gc.freeze()  # or the collector walks all that was imported, again and again
         if scheduler:
             from autograder.sandbox.cluster import ClusterPool
 

@@ -51,7 +51,7 @@ def primaries(found: list[int | None], saved: list[SavedCell], released: list[Ce
 
 
 def is_untouched(cell: SavedCell, released: Cell) -> bool:
-    return _squeezed(cell.source) in ("", _squeezed(released.source))
+    return cell.source == released.source or _squeezed(cell.source) in ("", _squeezed(released.source))
 
 
 def _could_be(cell: SavedCell, released: Cell) -> bool:

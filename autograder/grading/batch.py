@@ -21,6 +21,7 @@ from autograder.gradebook.students import read_students, require_roster
 from autograder.gradebook.writer import Change, Entry, save
 from autograder.grading.marker import Graded, Marker, Task, TemplatedMarker
 from autograder.grading.plain.marker import PlainMarker
+from autograder.grading.preloading import SAMPLE, libraries_of
 from autograder.grading.result import Result
 from autograder.grading.submission import TIMESTAMP, Submission, Unreadable
 from autograder.sandbox.protocol import Job, Reply, SandboxError
@@ -64,7 +65,7 @@ def grade_class(
         submitters = [id for id in course.students_in("submitted", assignment) if only is None or id in only]
         due = batch.due(submitters, force)
         if due:
-            with open_runner(batch.marker.preload) as runner:
+            with open_runner(batch.preload(due)) as runner:
                 progress(0, len(due))
                 for done, (entry, files) in enumerate(batch.run(due, runner), 1):
                     batch.keep(entry, files)
@@ -100,6 +101,10 @@ class Batch:
         due = [id for id in known if force or not self._is_current(id, states.get(id))]
         self.summary.unchanged = len(known) - len(due)
         return due
+
+    def preload(self, students: list[str]) -> list[str]:
+        sample = students[:: len(students) // SAMPLE + 1]
+        return sorted({*self.marker.preload, *libraries_of(map(self._submission, sample))})
 
     def run(self, students: list[str], runner: Runner) -> Iterator[tuple[Entry, dict[str, str | bytes]]]:
         """In the order they finish, with few in hand at once, so that memory does not grow with the class."""

@@ -78,7 +78,7 @@ def _read_only(
     restored = [Piece(kind, original.source, cell, primary, data=original.data)] * (
         primary is not None or bool(original.data)
     )
-    if is_untouched(cell, original):
+    if original.role == "figure" or is_untouched(cell, original):
         yield from restored
     elif kind == "markdown":
         # A written answer may have spilt into the cell before its own, or the cell after.

@@ -47,8 +47,11 @@ class Classmates:
     def carried_by(self, saved: list[SavedCell], variant: Variant) -> dict[str, list[str]]:
         """Each classmate who alone was given all the data that one cell sets, with those variables."""
         found: dict[str, list[str]] = {}
+        changed = {cell.source: None for cell in saved if cell.kind == "code"}
+        for released in variant.cells:
+            changed.pop(released.source, None)
         for draw in variant.draws.values():
-            for values in (literals(cell.source, draw.data) for cell in saved if cell.kind == "code"):
+            for values in (literals(source, draw.data) for source in changed):
                 numbers = sum(repr(value).count(",") + 1 for value in values.values())
                 if numbers >= TELLING_NUMBERS and any(
                     value != draw.data[name] for name, value in values.items()

@@ -1,7 +1,6 @@
 """Read a notebook as any editor saved it. Only the cells' text is kept: outputs and tags are never trusted."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +9,6 @@ from autograder.grading.submission import Unreadable
 from autograder.sandbox.protocol import Limits
 
 IMPOSTORS = {b"%PDF": "a PDF", b"<": "a web page", b"PK": "a zip archive or an office document"}
-SURROGATE = re.compile("[\ud800-\udfff\0]")
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,12 @@ def _cell(number: int, cell: dict[str, Any]) -> SavedCell:
 
 def _text(source: Any) -> str:
     parts = source if isinstance(source, list) else [source]
-    return SURROGATE.sub("\ufffd", "".join(part for part in parts if isinstance(part, str)))
+    return (
+        "".join(part for part in parts if isinstance(part, str))
+        .encode(errors="replace")
+        .decode()
+        .replace("\0", "?")
+    )
 
 
 def _get(value: Any, *path: str) -> Any:

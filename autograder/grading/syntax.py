@@ -54,6 +54,17 @@ def altered_names(source: str) -> set[str]:
     return {name for statement in statements(source) or () for name in statement.alters}
 
 
+def imported_modules(source: str) -> Iterator[str]:
+    for statement in statements(source) or ():
+        for node in ast.walk(statement.tree):
+            match node:
+                case ast.Import(aliases):
+                    yield from (alias.name for alias in aliases)
+                case ast.ImportFrom(str(module), aliases, 0):
+                    yield module
+                    yield from (f"{module}.{alias.name}" for alias in aliases)  # some are modules too
+
+
 def literals(source: str, names: Collection[str]) -> dict[str, Any]:
     """Those of `names` that the cell sets to a literal or to `np.array(literal)`, with their values."""
     found = {}

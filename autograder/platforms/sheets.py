@@ -88,7 +88,7 @@ def _grids(path: Path) -> Iterator[Grid]:
         if content.startswith(WORKBOOK_SIGNATURES):
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             for name in book.sheet_names:
-                rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
                 yield [[_text(cell) for cell in row] for row in rows] + [[]]
         else:
             text = decode(content) + "\n\n"

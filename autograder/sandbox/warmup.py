@@ -15,7 +15,8 @@ from autograder.sandbox.readable import OUR_PACKAGES, Readable
 from autograder.sandbox.shell import Shell
 from autograder.sandbox.steps import Steps
 
-_USUAL_MODULES = ("numpy.polynomial", "scipy.optimize", "scipy.integrate", "scipy.stats", "statistics")
+# Importing rich.style, as scikit-learn does, draws from `random`. Here it cannot shift a student's numbers.
+_USUAL_MODULES = ("numpy.polynomial", "statistics", "rich.style")
 _REHEARSAL = Job(
     (
         Run("%matplotlib inline\nimport numpy as np, matplotlib.pyplot as plt"),

@@ -21,7 +21,7 @@ IMAGE = re.compile(r"base64,[\w+/=]+")
 
 @pytest.fixture(scope="module")
 def pool():
-    with Pool(2, confined=why_unconfinable() is None) as pool:
+    with Pool(2, confined=why_unconfinable() is None, preload=["scipy.integrate"]) as pool:
         yield pool
 
 

@@ -1,16 +1,14 @@
 """The files that lie beside a plain assignment's notebooks, and the modules that these import."""
 
-import ast
 import os
 import sys
-from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 from autograder.files import decode
 from autograder.grading.plain.config import Config
 from autograder.grading.plain.master import read_instructors_notebook
-from autograder.grading.syntax import statements
+from autograder.grading.syntax import imported_modules
 
 # The sandbox looks in its folder last, so that a student's numpy.py is harmless. The course's modules come first.
 PREFER_LOCAL = """
@@ -59,21 +57,10 @@ class Support:
         notebooks = map(read_instructors_notebook, self.source.glob("*.ipynb"))
         code = [cell.source for cells in notebooks for cell in cells if cell.kind == "code"]
         code += [decode(content) for name, content in self.files.items() if name.endswith(".py")]
-        names = {name for text in code for name in _imports(text)}
+        names = {name for text in code for name in imported_modules(text)}
         return sorted(name for name in names if name.partition(".")[0] not in self.modules)
 
     def _kept(self, name: str) -> bool:
         return not name.casefold().endswith(".ipynb") and not any(
             fnmatchcase(part, glob) for part in name.split("/") for glob in self.config.ignore
         )
-
-
-def _imports(code: str) -> Iterable[str]:
-    for statement in statements(code) or ():
-        for node in ast.walk(statement.tree):
-            match node:
-                case ast.Import(aliases):
-                    yield from (alias.name for alias in aliases)
-                case ast.ImportFrom(str(module), aliases, 0):
-                    yield module
-                    yield from (f"{module}.{alias.name}" for alias in aliases)  # some are modules too
