@@ -12,8 +12,9 @@ from autograder.authoring.expected import Expected, Returns, as_expected
 
 
 class Key:
-    def __init__(self, exercise: Exercise, data: Mapping[str, Any], seed: int):
-        self.exercise, self.seed = exercise, seed
+    def __init__(self, exercise: Exercise, data: Mapping[str, Any], seed: int, label: str = ""):
+        """`label` names the exercise and the variant in messages to the author."""
+        self.exercise, self.seed, self.label = exercise, seed, label
         self.data = {name: as_given(value) for name, value in data.items()}
         self._derived: dict[str, Any] = {}
         self._expected: dict[str, Expected] = {}

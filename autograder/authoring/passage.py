@@ -35,14 +35,14 @@ class Passage:
             known = [name for name in names if key.is_given(name) or (answers and name in questions)]
             text = template.render(key.pick(known) | extra)
         except Exception as error:
-            raise Problem(f"{self._blame(error)}. Fix it, then run `riskgrader verify`.") from error
+            raise Problem(f"{self._blame(error, key)}. Fix it, then run `riskgrader verify`.") from error
         return numbers.localise(text.strip(), self.language)
 
-    def _blame(self, error: Exception) -> str:
+    def _blame(self, error: Exception, key: Key) -> str:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno or 1 for frame in frames if frame.filename in ("<template>", "<unknown>")]
         line = error.lineno if isinstance(error, jinja2.TemplateSyntaxError) else (lines or [1])[-1]
-        return f"{show_place((self.place[0], self.place[1] + line - 1))}: {type(error).__name__}: {error}"
+        return f"{show_place((self.place[0], self.place[1] + line - 1))}: {key.label}: {type(error).__name__}: {error}"
 
 
 def table(*rows: Sequence[Any], language: str) -> str:

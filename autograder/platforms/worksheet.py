@@ -13,7 +13,6 @@ from autograder.platforms.listing import Listed, read_listing
 from autograder.platforms.sheets import Sheet
 
 # Headers, squashed: English, then French.
-IDENTIFIER = ("identifier", "identifiant")
 STATUS = ("status", "statut")
 GRADE = ("grade", "note")
 MAXIMUM = ("maximumgrade", "notemaximale")

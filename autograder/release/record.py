@@ -62,7 +62,12 @@ class Variant:
     def keys(self, assignment: Assignment) -> dict[str, Key]:
         draws = self.draws_for(assignment)
         return {
-            part.name: Key(part.exercise, draws[part.name].data, draws[part.name].seed)
+            part.name: Key(
+                part.exercise,
+                draws[part.name].data,
+                draws[part.name].seed,
+                f"exercise {part.name}, variant {self.student}",
+            )
             for part in assignment.parts
             if part.name in draws
         }

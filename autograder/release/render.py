@@ -31,7 +31,7 @@ def render(
     language, keys = variant.language, variant.keys(assignment)
     for part, question in assignment.questions:
         if question.kind != "written":
-            with blaming(question.place, f"exercise {part.name}, variant {variant.student}: {question.name}"):
+            with blaming(question.place, f"{keys[part.name].label}: {question.name}"):
                 keys[part.name].expected(question)
     setup, *exercises = body(assignment, keys, language, form_check.FUNCTION)
     checker = form_check.form_check_source(assignment, keys, exercises, language)

@@ -143,7 +143,7 @@ def _mistakes_are_recognised(
         for note in template.questions[question.name].notes_of("hint", "rubric"):
             note.body.render(key, answers=note.kind == "rubric")
         for mistake in question.mistakes:
-            with blaming(mistake.place, f"exercise {part.name}, variant {variant.student}: {mistake.name}"):
+            with blaming(mistake.place, f"{key.label}: {mistake.name}"):
                 if (wrong := key.mistaken(question, mistake)) is None:
                     continue
                 verdict = Judge(key, template, variant.language).computed(

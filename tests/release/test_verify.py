@@ -59,7 +59,7 @@ BROKEN = {
         "Store the residuals",
         "With << slope >>, store the residuals",
         None,
-        "'slope' is undefined",
+        "exercise line, variant textbook: UndefinedError: 'slope' is undefined",
     ),
     "leaked code": (
         "line.en.md",
