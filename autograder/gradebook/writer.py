@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import secrets
+import time
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
-from uuid import uuid4
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
 
@@ -82,19 +83,24 @@ def save(db: Connection, layout: Layout, entries: list[Entry]) -> list[Change]:
     return changes
 
 
+def _new_id() -> str:
+    """As long as nbgrader's, but rising: random ids would scatter each save across the whole of every index."""
+    return f"{time.time_ns():016x}{secrets.token_hex(8)}"
+
+
 def _write_rows(
     layout: Layout, entry: Entry, rows: Rows | None, memory: dict[str, Any], new: Batch, changed: Batch
 ) -> list[Change]:
     result, timestamp = entry.result, to_stored(entry.timestamp)
     if rows is None:
-        rows = Rows(uuid4().hex)
+        rows = Rows(_new_id())
         new[t.submission].append(
             {"id": rows.id, "assignment_id": layout.id, "student_id": result.student, "timestamp": timestamp}
         )
     elif rows.timestamp != entry.timestamp:
         changed[t.submission].append({"row": rows.id, "timestamp": timestamp})
     for notebook in set(layout.notebooks.values()) - set(rows.notebooks):
-        rows.notebooks[notebook] = id = uuid4().hex
+        rows.notebooks[notebook] = id = _new_id()
         new[t.submitted_notebook].append(
             {"id": id, "assignment_id": rows.id, "notebook_id": notebook, "flagged": False}
         )
@@ -103,7 +109,7 @@ def _write_rows(
     for slot in layout.slots:
         place = {"notebook_id": rows.notebooks[layout.notebooks[slot.notebook]], "cell_id": slot.id}
         if slot.takes_comment and slot.id not in rows.comments:
-            new[t.comment].append({"id": uuid4().hex, **place})
+            new[t.comment].append({"id": _new_id(), **place})
         if slot.takes_comment and result.unanswered is not None:
             said = "No response." if f"{slot.notebook}/{slot.name}" in result.unanswered else None
             changed[t.comment].append({"sheet": place["notebook_id"], "cell": slot.id, "auto_comment": said})
@@ -119,7 +125,7 @@ def _write_rows(
         waiting = manual is None and (auto is None or bool(verdict and verdict.outcome == "needs-marking"))
         scores = {"auto_score": auto, "manual_score": manual, "needs_manual_grade": waiting}
         if old is None:
-            new[t.grade].append({"id": uuid4().hex, **place, **scores})
+            new[t.grade].append({"id": _new_id(), **place, **scores})
         elif (old.auto, old.manual, old.needs_marking) != (auto, manual, waiting):
             changed[t.grade].append({"row": old.id, **scores})
             before, after = old.auto if old.manual is None else old.manual, auto if manual is None else manual
