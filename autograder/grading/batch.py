@@ -1,6 +1,5 @@
 """Grade a class. Results are saved as they come, so a run that is killed is finished by the next."""
 
-import shutil
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +11,7 @@ from typing import Protocol
 
 from autograder.course import Course
 from autograder.errors import Problem
-from autograder.files import write_whole
+from autograder.files import replace_contents
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import in_force
 from autograder.gradebook.layout import read_layout
@@ -23,7 +22,7 @@ from autograder.grading.marker import Graded, Marker, Task, TemplatedMarker
 from autograder.grading.plain.marker import PlainMarker
 from autograder.grading.preloading import SAMPLE, libraries_of
 from autograder.grading.result import Result
-from autograder.grading.submission import TIMESTAMP, Submission, Unreadable
+from autograder.grading.submission import TIMESTAMP, Submission, Unreadable, timestamp_text
 from autograder.sandbox.protocol import Job, Reply, SandboxError
 
 SAVE_EVERY_SECONDS = 1
@@ -129,19 +128,13 @@ class Batch:
                 except Exception as error:
                     result, files = _without_marks(submission.student, error), {}
                 if files and (timestamp := submission.timestamp):
-                    files[TIMESTAMP] = timestamp.strftime("%Y-%m-%d %H:%M:%S.%f UTC")
+                    files[TIMESTAMP] = timestamp_text(timestamp)
                 yield Entry(result, digest, self.marker.digest, submission.timestamp), files
 
     def keep(self, entry: Entry, files: dict[str, str | bytes]) -> None:
         """Files first: a result in the gradebook always has its notebook."""
         if not self.dry_run:
-            folder = self.course.folder("autograded", entry.result.student, self.assignment)
-            if not files:
-                shutil.rmtree(folder, ignore_errors=True)
-            for stale in {TIMESTAMP, *(path.name for path in folder.glob("*.ipynb"))} - set(files):
-                (folder / stale).unlink(missing_ok=True)
-            for name, content in files.items():
-                write_whole(folder / name, content)
+            replace_contents(self.course.folder("autograded", entry.result.student, self.assignment), files)
         self.unsaved.append(entry)
         self._flush_if_due()
 

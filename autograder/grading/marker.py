@@ -13,7 +13,7 @@ from autograder.gradebook.layout import register
 from autograder.grading.provenance import Classmates, edition_of
 from autograder.grading.result import Result
 from autograder.grading.saved import read_cells
-from autograder.grading.submission import TIMESTAMP, Submission
+from autograder.grading.submission import Submission
 from autograder.grading.templated import Script
 from autograder.release.ipynb import as_file
 from autograder.release.record import read_record, record_path, reinstate
@@ -68,10 +68,7 @@ class TemplatedMarker:
         files, repairs = submission.files_beside(file)
         if file != f"{name}.ipynb":
             repairs.append(f"graded {file}, which has another name")
-        if TIMESTAMP in submission.files and submission.timestamp is None:
-            repairs.append(
-                f"{TIMESTAMP} is not a date such as 2026-10-12 21:59:00 UTC, so the time is unknown"
-            )
+        repairs += submission.timestamp_repairs
         carries = self.classmates.carried_by(saved, variant)
         flags = [f"the notebook carries the data of {other}; graded on their own" for other in carries]
         if record_path(self.course, student, name, variant.edition + 1).exists():

@@ -41,7 +41,7 @@ class Submission:
     def at(cls, folder: Path, student: str, limits: Limits) -> "Submission":
         files, links = {}, []
         for name, entry in _walk(folder):
-            if entry.is_file(follow_symlinks=False):
+            if entry.is_file(follow_symlinks=False) and os.access(entry, os.F_OK):
                 files[name] = entry.stat().st_size
             else:
                 links.append(name)
@@ -71,6 +71,13 @@ class Submission:
             return parse_timestamp(decode(self.read(TIMESTAMP)))
         except Unreadable:
             return None
+
+    @property
+    def timestamp_repairs(self) -> list[str]:
+        garbled = TIMESTAMP in self.files and self.timestamp is None
+        return [
+            f"{TIMESTAMP} is not a date such as 2026-10-12 21:59:00 UTC, so the time is unknown"
+        ] * garbled
 
     @property
     def notebooks(self) -> list[str]:
@@ -123,7 +130,10 @@ class Submission:
     def files_beside(self, notebook: str) -> tuple[dict[str, bytes], list[str]]:
         """The helper modules and data files that fit in the scratch folder, and a note for each that does not."""
         home = PurePosixPath(notebook).parent
-        files, notes = {}, [f"{link} is a link or a device, and was not followed" for link in self.links[:5]]
+        files, notes = (
+            {},
+            [f"{link} is a link, a device or out of reach, and was not followed" for link in self.links[:5]],
+        )
         budget = self.limits.scratch_mb * MB
         for name, size in sorted(self.files.items(), key=lambda file: file[1]):
             if (
@@ -139,6 +149,11 @@ class Submission:
                 break
             files[str(PurePosixPath(name).relative_to(home))] = self.read(name)
         return files, notes
+
+
+def timestamp_text(moment: datetime) -> str:
+    """As nbgrader writes it."""
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
 
 
 def parse_timestamp(text: str) -> datetime | None:

@@ -10,7 +10,7 @@ import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from autograder.course import Course
@@ -19,7 +19,7 @@ from autograder.files import write_whole
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Decision, in_force
 from autograder.grading.saved import read_cells
-from autograder.grading.submission import NOT_WORK, TIMESTAMP, Submission, Unreadable
+from autograder.grading.submission import NOT_WORK, TIMESTAMP, Submission, Unreadable, timestamp_text
 
 FORMAT = 1
 RECORD = "attempt.json"
@@ -116,7 +116,7 @@ class Attempts:
             shutil.copytree(self.folder / str(attempt.number) / "files", new, symlinks=True)
             _remove(new / TIMESTAMP)
             if time:
-                (new / TIMESTAMP).write_text(f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC")
+                (new / TIMESTAMP).write_text(timestamp_text(time))
             if self.submitted.exists():
                 self.submitted.rename(old)
             new.rename(self.submitted)

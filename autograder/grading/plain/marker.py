@@ -18,7 +18,7 @@ from autograder.grading.plain.master import Master, read_masters
 from autograder.grading.plain.script import Script, blank_verdict
 from autograder.grading.plain.support import Support
 from autograder.grading.result import Result
-from autograder.grading.submission import TIMESTAMP, Submission
+from autograder.grading.submission import Submission
 from autograder.language import phrase
 from autograder.marks.deadlines import Deadlines
 from autograder.release.ipynb import as_file
@@ -76,10 +76,7 @@ class PlainMarker:
                 result.repairs.extend(
                     n for n in (*notes, *script.restored.repairs) if n not in result.repairs
                 )
-        if TIMESTAMP in submission.files and submission.timestamp is None:
-            result.repairs.append(
-                f"{TIMESTAMP} is not a date such as 2026-10-12 21:59:00 UTC, so the time is unknown"
-            )
+        result.repairs.extend(submission.timestamp_repairs)
         if 0 < submission.files.get(SECRET, 0) < 1000:
             kept[SECRET] = submission.read(SECRET)
 
