@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -62,7 +63,7 @@ class Submission:
                     digest.update(repr(cause).encode())
         return digest.hexdigest()
 
-    @property
+    @cached_property
     def timestamp(self) -> datetime | None:
         """None when absent or garbled. A time without a zone is UTC, as nbgrader writes it."""
         if self.files.get(TIMESTAMP, MB) >= MB:
