@@ -129,15 +129,14 @@ def say_attention(summary: "Summary", assignment: str) -> None:
 
 
 def _say_changes(summary: "Summary", title: str, at_most: int | None) -> None:
-    def shown(score: float | None) -> str:
-        return "no mark" if score is None else f"{score:g}"
+    from autograder.grading.result import score_text
 
     gains: dict[str, float] = {}
     details: dict[str, list[str]] = {}
     for change in sorted(summary.changes, key=lambda change: (change.student, change.question)):
         gains[change.student] = gains.get(change.student, 0.0) + (change.after or 0) - (change.before or 0)
         details.setdefault(change.student, []).append(
-            f"{change.question} {shown(change.before)} → {shown(change.after)}"
+            f"{change.question} {score_text(change.before)} → {score_text(change.after)}"
         )
     if gains:
         say(

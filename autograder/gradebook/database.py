@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine, insert, insp
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, ProgrammingError
 
 from autograder.course import Course
-from autograder.errors import Problem
+from autograder.errors import Problem, require_format
 from autograder.gradebook import tables
 
 LOCK_WAIT_SECONDS = 15
@@ -32,10 +32,7 @@ def transaction(course: Course, *, write: bool = False) -> Iterator[Connection]:
                 _create(db)
                 db.commit()
             _begin(db, write=write)
-            if (found := db.scalar(select(tables.version))) != tables.FORMAT:
-                raise Problem(
-                    f"{_name(engine)} has format {found}, from a later riskgrader. Upgrade riskgrader."
-                )
+            require_format(_name(engine), db.scalar(select(tables.version)), tables.FORMAT)
             yield db
             db.commit()
     except (IntegrityError, ProgrammingError):

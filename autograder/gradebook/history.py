@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select, update
 
 from autograder.gradebook.decisions import every_decision
 from autograder.gradebook.tables import history
+from autograder.grading.result import score_text
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,12 @@ def explaining_manual_changes(db: Connection, reason: str) -> Iterator[None]:
 
 
 def read_history(db: Connection, assignment: str, student: str | None = None) -> list[Event]:
-    def shown(score: float | None) -> str:
-        return "no mark" if score is None else f"{score:g}"
-
     query = select(history).where(history.c.assignment == assignment).order_by(history.c.id)
     events = [
         Event(
             row.at.replace(tzinfo=UTC),
             row.student,
-            f"{row.question.removesuffix('-check')}: {shown(row.before)} → {shown(row.after)}"
+            f"{row.question.removesuffix('-check')}: {score_text(row.before)} → {score_text(row.after)}"
             + (" (manual)" if row.manual else ""),
             row.reason or "marked by a person",
         )

@@ -77,3 +77,8 @@ class Result:
             for name, verdict in fields["questions"].items()
         }
         return cls(**fields)
+
+
+def score_text(score: float | None) -> str:
+    """For the instructor, to whom a missing score must never look like 0."""
+    return "no mark" if score is None else f"{score:g}"

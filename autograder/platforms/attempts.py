@@ -14,7 +14,7 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.errors import Problem
+from autograder.errors import Problem, require_format
 from autograder.files import write_whole
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Decision, in_force
@@ -180,8 +180,7 @@ def _read(folder: Path) -> Attempt:
     path = folder / RECORD
     try:
         fields = json.loads(path.read_bytes())
-        if (found := fields.pop("format")) != FORMAT:
-            raise Problem(f"{path} has format {found}, from a later riskgrader. Upgrade riskgrader.")
+        require_format(path, fields.pop("format"), FORMAT)
         return Attempt(
             **fields | {name: fields[name] and datetime.fromisoformat(fields[name]) for name in MOMENTS}
         )

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.key import Key
 from autograder.course import Course
-from autograder.errors import Problem
+from autograder.errors import Problem, require_format
 from autograder.files import write_whole
 
 FORMAT = 1
@@ -92,8 +92,7 @@ def read_record(course: Course, student: str, assignment: str, edition: int | No
         return None
     try:
         fields = json.loads(path.read_bytes())
-        if (found := fields.pop("format")) != FORMAT:
-            raise Problem(f"{path} has format {found}, from a later riskgrader. Upgrade riskgrader.")
+        require_format(path, fields.pop("format"), FORMAT)
         fields["draws"] = {name: Draw(**draw) for name, draw in fields["draws"].items()}
         fields["cells"] = [Cell(**cell) for cell in fields["cells"]]
         return Variant(**fields)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from textwrap import indent
 from zoneinfo import ZoneInfo
 
-from autograder.grading.result import Verdict
+from autograder.grading.result import Verdict, score_text
 from autograder.language.dates import in_words
 from autograder.language.numbers import in_full
 from autograder.marks.reading import Mark
 
 
 def headline(mark: Mark) -> str:
-    score = "no mark" if mark.score is None else f"{mark.score:g}"
+    score = score_text(mark.score)
     automatic = "" if mark.auto_score is None else f", automatic part {mark.auto_score:g}"
     return f"{mark.student.id} ({mark.student.name}): {mark.status}, {score} out of {mark.max_score:g}{automatic}"
 
