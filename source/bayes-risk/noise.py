@@ -66,6 +66,9 @@ def root_for_square(population, guess):
     return np.sqrt(story.distance(population, guess))
 
 
+exercise.written("identity_proof", points=3)
+
+
 @exercise.question(points=1, solution="line_true_risk = noise_floor + line_distance")
 def line_true_risk(noise_floor, line_distance):
     return noise_floor + line_distance
@@ -108,6 +111,3 @@ def simulated_terms(population, guess):
 @simulated_terms.mistake(credit=0.5)
 def variance_for_sigma(salary_cap, salary_gap, growth_rate, noise_sd, guess):
     return three_means(story.population(salary_cap, salary_gap, growth_rate, noise_sd**2), guess)
-
-
-exercise.written("identity_proof", points=3)

@@ -8,6 +8,7 @@ from .graduates import TEXTBOOK_GPA, TEXTBOOK_SALARY, draw_gpa, draw_salary
 exercise = Exercise()
 
 STEPS_SHOWN = 3
+EXAMPLE = {"x": [0.0, 1.0, 2.0], "y": [1.0, 4.0, 8.0], "rate": 0.1, "tolerance": 2.0}
 
 
 @exercise.data(
@@ -32,16 +33,25 @@ def draw(rng):
     }
 
 
+@exercise.derived
+def bottom(survey_gpa, survey_salary):
+    return reference.least_squares(survey_gpa, survey_salary)
+
+
+@exercise.derived
+def example():
+    return EXAMPLE
+
+
 @exercise.figure()
-def risk_bowl(ax, labels, survey_gpa, survey_salary, learning_rate):
-    best = reference.least_squares(survey_gpa, survey_salary)
+def risk_bowl(ax, labels, survey_gpa, survey_salary, learning_rate, bottom):
     level = survey_salary.mean()
     # The excess risk is var(x) Δslope² + Δheight², where the height is taken at the mean GPA.
     angles = np.linspace(0, 2 * np.pi, 400)[:, None]
     radii = level * np.array([0.03, 0.08, 0.2, 0.4, 0.7, 1])
     tilts = radii * np.cos(angles) / survey_gpa.std()
     shifts = radii * np.sin(angles) - tilts * survey_gpa.mean()
-    contours = ax.plot(best.intercept + shifts, best.slope + tilts, color="C0", linewidth=0.9)
+    contours = ax.plot(bottom.intercept + shifts, bottom.slope + tilts, color="C0", linewidth=0.9)
     contours[0].set_label(labels["contours"])
     ax.set(xlim=(-0.15 * level, 1.3 * level), ylim=(-0.15 * level, 0.6 * level))
     path = reference.descent_path(survey_gpa, survey_salary, learning_rate, STEPS_SHOWN)
@@ -76,8 +86,8 @@ def slope_first(early_line):
 
 
 @early_line.mistake()
-def final_line(survey_gpa, survey_salary):
-    return reference.least_squares(survey_gpa, survey_salary).coefficients
+def final_line(bottom):
+    return bottom.coefficients
 
 
 @early_line.mistake(credit=0.75)
@@ -90,33 +100,68 @@ def one_step_more(survey_gpa, survey_salary, learning_rate, n_steps):
     return reference.gradient_descent(survey_gpa, survey_salary, learning_rate, n_steps + 1).coefficients
 
 
-@exercise.question(
+def descents(rng, survey_gpa, survey_salary):
+    yield np.array(EXAMPLE["x"]), np.array(EXAMPLE["y"]), EXAMPLE["rate"], EXAMPLE["tolerance"]
+    # A loose tolerance stops the descent well before the least-squares line.
+    for size, sign, rate in ((5, 1, 0.1), (12, -1, 0.2)):
+        x = rng.uniform(-1, 2, size).round(2)
+        y = sign * (rng.uniform(4, 9) + rng.uniform(2, 6) * x) + rng.normal(0, 1, size)
+        yield x, y.round(2), rate, 1.0
+    yield survey_gpa - survey_gpa.mean(), survey_salary.astype(float), 0.5, 1e-4
+
+
+def stopping_point(x, y, rate, tolerance, further_steps=0):
+    design = np.vander(x, 2, increasing=True)
+    curvature, pull = 2 / x.size * design.T @ design, 2 / x.size * design.T @ y
+    line = np.zeros(2)
+    while np.abs(gradient := curvature @ line - pull).max() >= tolerance:
+        line -= rate * gradient
+    for _ in range(further_steps):
+        line -= rate * (curvature @ line - pull)
+    return line
+
+
+def pair(line):
+    """Either coefficient can fall near 0 on the hidden samples."""
+    return Near(line, absolute=0.005)
+
+
+@exercise.function(
     points=1,
+    inputs=descents,
     solution="""
-    centred = survey_gpa - survey_gpa.mean()
-    height, b1 = 0.0, 0.0
-    while True:
-        r = survey_salary - (height + b1 * centred)
-        gradient = -2 / len(r) * np.array([r.sum(), r @ centred])
-        if np.abs(gradient).max() < 1e-4:
-            break
-        height, b1 = height - 0.5 * gradient[0], b1 - 0.5 * gradient[1]
-    l2_line = (height - b1 * survey_gpa.mean(), b1)
+    def descend(x, y, rate, tolerance):
+        b0, b1 = 0.0, 0.0
+        for _ in range(10_000):
+            r = y - (b0 + b1 * x)
+            d0, d1 = -2 * np.mean(r), -2 * np.mean(r * x)
+            if abs(d0) < tolerance and abs(d1) < tolerance:
+                break
+            b0, b1 = b0 - rate * d0, b1 - rate * d1
+        return b0, b1
+
+
+    height, b1 = descend(survey_gpa - survey_gpa.mean(), survey_salary, 0.5, 1e-4)
+    print(height - b1 * survey_gpa.mean(), b1)
     """,
 )
-def l2_line(survey_gpa, survey_salary):
-    # Not a Minimiser: along so flat a valley, a tolerance on the risk would pass a descent stopped early.
-    return Near(reference.least_squares(survey_gpa, survey_salary).coefficients, absolute=[0.15, 0])
+def descend(x, y, rate, tolerance):
+    return pair(stopping_point(x, y, rate, tolerance))
 
 
-@l2_line.mistake(credit=0.5)
-def still_centred(survey_gpa, survey_salary):
-    return reference.least_squares(survey_gpa - survey_gpa.mean(), survey_salary).coefficients
+@descend.mistake()
+def final_line(x, y, rate, tolerance):
+    return pair(reference.least_squares(x, y).coefficients)
 
 
-@l2_line.mistake(credit=0.5)
-def slope_first(survey_gpa, survey_salary):
-    return reference.least_squares(survey_gpa, survey_salary).coefficients[::-1]
+@descend.mistake(credit=0.75)
+def one_step_more(x, y, rate, tolerance):
+    return pair(stopping_point(x, y, rate, tolerance, further_steps=1))
+
+
+@descend.mistake(credit=0.5)
+def slope_first(x, y, rate, tolerance):
+    return pair(stopping_point(x, y, rate, tolerance)[::-1])
 
 
 @exercise.question(
@@ -138,8 +183,8 @@ def l1_line(survey_gpa, survey_salary):
 
 
 @l1_line.mistake()
-def squared_loss(survey_gpa, survey_salary):
-    return reference.least_squares(survey_gpa, survey_salary).coefficients
+def squared_loss(bottom):
+    return bottom.coefficients
 
 
 @l1_line.mistake(credit=0.5)

@@ -1,16 +1,23 @@
 import numpy as np
 
 import reference
-from autograder import Exercise, Near, OneOf
+from autograder import Exercise, Lambda, Near, OneOf, require
 
 from .skewed import draw_skewed, medians, unsorted_medians
 
 exercise = Exercise()
 
 
-@exercise.data(textbook={"incomes": [52, 55, 58, 60, 66, 69, 250], "scan_step": 0.5})
+SCAN_STEP = 0.5
+EXAMPLE = {"y": [50.0, 54.0, 61.0, 70.0, 90.0], "constants": [45.0, 55.0, 65.0, 75.0]}
+
+
+@exercise.data(textbook={"incomes": [52, 55, 58, 60, 66, 69, 250], "scan_step": SCAN_STEP})
 def draw(rng):
-    return {"incomes": draw_skewed(rng, rng.integers(7, 14)), "scan_step": 0.5}
+    incomes = draw_skewed(rng, rng.integers(7, 14))
+    mean = Near(incomes.mean(), absolute=SCAN_STEP)
+    require(medians(incomes, absolute=SCAN_STEP).is_apart_from(mean), "the two losses' scans can agree")
+    return {"incomes": incomes, "scan_step": SCAN_STEP}
 
 
 @exercise.derived
@@ -18,9 +25,9 @@ def scanned(incomes, scan_step):
     return np.arange(incomes.min(), incomes.max() + scan_step, scan_step)
 
 
-def winner(incomes, scanned, loss):
-    """Of the grid that is asked for. Another grid may land anywhere within a step of a minimiser."""
-    return scanned[reference.constant_risks(incomes, scanned, loss).argmin()]
+@exercise.derived
+def example():
+    return EXAMPLE
 
 
 @exercise.question(points=1.5, solution="best_l2 = incomes.mean()")
@@ -63,54 +70,64 @@ def unsorted_median(incomes):
     return unsorted_medians(incomes)
 
 
-@exercise.question(
-    points=1,
+def scans(rng, incomes, scanned):
+    def loss(formula):
+        return Lambda(f"lambda y, prediction: {formula}")
+
+    # The notebook shows the first call, so its loss is the answer to no question.
+    lopsided = loss("np.where(prediction > y, 3 * (prediction - y), y - prediction)")
+    yield lopsided, *map(np.array, EXAMPLE.values())
+    yield loss("(y - prediction) ** 2"), incomes.astype(float), scanned.copy()
+    yield loss("np.abs(y - prediction)"), incomes.astype(float), scanned.copy()
+    # With so few constants, and so uneven, an optimiser or a formula lands between them.
+    constants = np.sort(rng.choice(np.arange(40.0, 100.0), 9, replace=False))
+    yield loss("np.abs(y - prediction) ** 3"), rng.uniform(45, 80, 6).round(1), constants
+
+
+def risks_of(loss, y, constants):
+    return loss(y, constants[:, None]).mean(axis=1)
+
+
+def winners(risks, constants):
+    """Under the absolute loss, the constants between two middle salaries all tie."""
+    return OneOf(*constants[np.isclose(risks, risks.min(), rtol=1e-9)])
+
+
+@exercise.function(
+    points=2,
+    inputs=scans,
     solution="""
-    constants = np.arange(incomes.min(), incomes.max() + scan_step, scan_step)
-    risks = np.mean((incomes - constants[:, None]) ** 2, axis=1)
-    scan_l2 = constants[np.argmin(risks)]
+    def best_by_scan(loss, y, constants):
+        risks = [np.mean(loss(y, np.full(len(y), c))) for c in constants]
+        return constants[np.argmin(risks)]
+
+
+    tried = np.arange(incomes.min(), incomes.max() + scan_step, scan_step)
+    print(best_by_scan(l2_loss, incomes, tried), best_by_scan(l1_loss, incomes, tried))
     """,
 )
-def scan_l2(incomes, scanned, scan_step):
-    mean = reference.best_constant(incomes, "l2")
-    return OneOf(winner(incomes, scanned, "l2"), Near(mean, absolute=scan_step))
+def best_by_scan(loss, y, constants):
+    return winners(risks_of(loss, y, constants), constants)
 
 
-@scan_l2.mistake(credit=0.5)
-def risk_for_constant(incomes):
-    return incomes.var()
+@best_by_scan.mistake(credit=0.5)
+def risk_for_constant(loss, y, constants):
+    return risks_of(loss, y, constants).min()
 
 
-@scan_l2.mistake()
-def square_inside(incomes):
-    return Near(incomes.max(), absolute=1)
+@best_by_scan.mistake(credit=0.5)
+def position_for_constant(loss, y, constants):
+    return winners(risks_of(loss, y, constants), np.arange(constants.size))
 
 
-@exercise.question(
-    points=1,
-    solution="""
-    constants = np.arange(incomes.min(), incomes.max() + scan_step, scan_step)
-    risks = np.mean(np.abs(incomes - constants[:, None]), axis=1)
-    scan_l1 = constants[np.argmin(risks)]
-    """,
-)
-def scan_l1(incomes, scanned, scan_step):
-    return OneOf(winner(incomes, scanned, "l1"), medians(incomes, absolute=scan_step))
+@best_by_scan.mistake()
+def last_constant(loss, y, constants):
+    return constants[-1]
 
 
-@scan_l1.mistake(credit=0.5)
-def risk_for_constant(incomes, scanned):
-    return reference.constant_risks(incomes, scanned, "l1").min()
-
-
-@scan_l1.mistake()
-def signed_errors(incomes):
-    return Near(incomes.max(), absolute=1)
-
-
-@scan_l1.mistake(credit=0.25)
-def mean_for_median(incomes, scan_step):
-    return Near(reference.best_constant(incomes, "l2"), absolute=scan_step)
+@best_by_scan.mistake(credit=0.25)
+def loss_ignored(loss, y, constants):
+    return winners(reference.constant_risks(y, constants, "l2"), constants)
 
 
 @exercise.figure(panels=(1, 2))

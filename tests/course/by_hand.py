@@ -58,12 +58,6 @@ def spaces(d, c):
     yield "fresh_risks", [np.mean((d.fresh_salary - c(f)) ** 2) for f in fresh]
 
 
-def descent(d, c):
-    x, y = d.survey_gpa, d.survey_salary
-    slope = fit(x, y)[1]
-    yield "l2_line", (c(y.mean()) - c(slope) * c(x.mean()), slope)
-
-
 def holdout(d, c):
     intercept, slope = c(fit(d.train_gpa, d.train_salary))
     yield "train_risk", np.mean(c(d.train_salary - c(intercept + slope * d.train_gpa)) ** 2)

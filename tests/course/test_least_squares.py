@@ -66,8 +66,6 @@ def test_three_digits_carried_forward_are_plainly_right(desk):
         # The best L1 line joins (2.4, 52) and (3.9, 69).
         ("l1_line", (24.8, 11.3), True),
         ("l1_line", (20, 12.7), False),
-        ("l2_line", (24.2, 11.3), True),
-        ("l2_line", (23.2, 11.6), False),
     ],
 )
 def test_ties_zeros_and_minimisers_are_judged_fairly(desk, question, value, right):
@@ -92,7 +90,7 @@ def test_ties_zeros_and_minimisers_are_judged_fairly(desk, question, value, righ
         ("fit_line", "lambda x, y: np.polyfit(y, x, 1)[::-1]", "swapped_axes"),
         ("fit_line", "lambda x, y: (0, x @ y / (x @ x))", "through_origin"),
         ("fresh_risks", "space_risks[1], interpolation_risk", "training_risk"),
-        ("l1_line", "l2_line", "squared_loss"),
+        ("l1_line", "np.polyfit(survey_gpa, survey_salary, 1)[::-1]", "squared_loss"),
     ],
 )
 def test_a_slip_is_named_and_costs_only_its_own_question(desk, question, code, mistake):
@@ -114,3 +112,32 @@ def test_every_best_l1_line_is_right_when_there_are_many(desk):
 
 def test_a_broken_function_costs_only_its_own_question(desk):
     assert lost(desk.mark(VARIANT, fit_line="def fit_line(x, y): return 1 / 0")) == {"fit_line": "error"}
+
+
+DESCENT = """
+    def descend(x, y, rate, tolerance):
+        line = np.zeros(2)
+        while True:
+            errors = line[0] + line[1] * x - y
+            gradient = 2 * np.array([errors.mean(), (errors * x).mean()])
+            if {small}:
+                return {returned}
+            line = line - rate * gradient
+    """
+
+
+@pytest.mark.parametrize(
+    ("small", "returned", "result"),
+    [
+        ("all(abs(gradient) < tolerance)", "line", None),
+        ("all(abs(gradient) < tolerance)", "line - rate * gradient", "one_step_more"),
+        ("all(abs(gradient) < tolerance)", "line[::-1]", "slope_first"),
+        ("all(gradient < tolerance)", "line", "wrong"),
+        ("any(abs(gradient) < tolerance)", "line", "wrong"),
+        ("True", "np.polyfit(x, y, 1)[::-1]", "final_line"),
+    ],
+)
+def test_only_a_descent_earns_the_points_of_the_descent(desk, small, returned, result):
+    code = DESCENT.format(small=small, returned=returned)
+    for variant in ("textbook", 1, 2):
+        assert lost(desk.mark(variant, descend=code)).get("descend") == result

@@ -38,14 +38,10 @@ def test_the_graduates_are_laid_out_as_a_table(desk, language):
     [
         ("best_l2", 87.1, True),
         ("best_l2", 83, False),  # though its risk is within 0.5 % of the lowest
-        ("scan_l2", 87.6, True),
-        ("scan_l2", 88, False),
         ("best_l1", 59.5, False),
-        ("scan_l1", 59.5, True),
-        ("scan_l1", 59, False),
     ],
 )
-def test_a_formula_is_judged_within_rounding_and_a_scan_within_its_step(desk, question, value, right):
+def test_a_formula_is_judged_within_rounding(desk, question, value, right):
     verdict = desk.mark("textbook", **{question: f"{question} = {value}"})[question]
     assert verdict.score == (verdict.max_score if right else 0)
 
@@ -79,8 +75,6 @@ def test_every_point_between_the_middle_values_is_a_median(desk, question, data)
         ("best_l2", "np.median(incomes)", "median_for_mean"),
         ("best_l1", "incomes.mean()", "mean_for_median"),
         ("best_l1", "incomes[len(incomes) // 2]", "unsorted_median"),
-        ("scan_l1", "min(constants, key=lambda c: np.mean(incomes - c))", "signed_errors"),
-        ("scan_l1", "min(np.mean(abs(incomes - c)) for c in constants)", "risk_for_constant"),
     ],
 )
 def test_a_slip_is_named_and_costs_only_its_own_question(desk, question, code, mistake):
@@ -99,3 +93,51 @@ def test_the_square_inside_the_gap_is_named(desk):
 
 def test_a_broken_cell_leaves_the_other_constants_their_points(desk):
     assert lost(desk.mark(VARIANT, best_l2="best_l2 = 1 / 0")) == {"best_l2": "error"}
+
+
+SCAN = """
+    def best_by_scan(loss, y, constants):
+        from scipy.optimize import minimize_scalar
+        def risk(c): return np.mean(loss(y, c))
+        risks = np.array([risk(c) for c in constants])
+        return {}
+    """
+NEVER_UPDATED = """
+    def best_by_scan(loss, y, constants):
+        lowest = np.inf
+        for c in constants:
+            if np.mean(loss(y, c)) < lowest:
+                best = c
+        return best
+    """
+
+
+@pytest.mark.parametrize(
+    ("returned", "result"),
+    [
+        ("constants[risks.argmin()]", None),
+        ("constants[::-1][risks[::-1].argmin()]", None),
+        ("risks.min()", "risk_for_constant"),
+        ("risks.argmin()", "position_for_constant"),
+        ("constants[abs(constants - y.mean()).argmin()]", "loss_ignored"),
+        ("np.median(y)", "wrong"),
+        ("minimize_scalar(risk, bounds=(y.min(), y.max())).x", "wrong"),
+    ],
+)
+def test_only_a_scan_earns_the_points_of_the_scan(desk, returned, result):
+    for variant in ("textbook", 1, 2, 3):
+        assert lost(desk.mark(variant, best_by_scan=SCAN.format(returned))).get("best_by_scan") == result
+
+
+def test_a_scan_that_forgets_its_lowest_risk_is_not_blamed_on_its_loss(desk):
+    verdict = desk.mark(VARIANT, best_by_scan=NEVER_UPDATED)["best_by_scan"]
+    assert verdict.mistake == "last_constant"
+    assert "remember the lowest risk" in verdict.message
+    assert "absolute" not in verdict.message
+
+
+def test_a_mistake_names_the_loss_that_gave_the_value_it_quotes(desk):
+    code = "empirical_risk = lambda loss, y, prediction: sum(loss(y, prediction))"
+    message = desk.mark(VARIANT, empirical_risk=code)["empirical_risk"].message
+    assert "triple" in message
+    assert "returns 13," in message  # 4 too little, and 3 too much at triple cost

@@ -70,10 +70,17 @@ hessian = 2 * design.T @ design / len(design)
 bottom = fit_line(survey_gpa, survey_salary)
 early_line = bottom - np.linalg.matrix_power(np.eye(2) - learning_rate * hessian, n_steps) @ bottom
 
-# %% l2_line
-l2_line = np.zeros(2)
-while np.abs(gradient := hessian @ (l2_line - bottom)).max() >= 1e-4:
-    l2_line = l2_line - gradient / np.trace(hessian)
+
+# %% descend
+def descend(x, y, rate, tolerance):
+    line = [0, 0]
+    while True:
+        errors = [line[0] + line[1] * a - b for a, b in zip(x, y, strict=True)]
+        gradient = [2 * statistics.fmean(errors), 2 * statistics.fmean(errors * x)]
+        if max(map(abs, gradient)) < tolerance:
+            return line
+        line = [b - rate * d for b, d in zip(line, gradient, strict=True)]
+
 
 # %% l1_line
 slack = np.eye(len(design))

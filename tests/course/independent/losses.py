@@ -54,18 +54,10 @@ best_l2 = best_constant(l2_loss, incomes)
 best_l1 = best_constant(l1_loss, incomes)
 
 
-# %% scan_l2
-def scan(power):
-    candidates = [min(incomes)]
-    while candidates[-1] + scan_step <= max(incomes):
-        candidates.append(candidates[-1] + scan_step)
-    return min(reversed(candidates), key=lambda c: sum(abs(incomes - c) ** power))
+# %% best_by_scan
+def best_by_scan(loss, y, constants):
+    return min(reversed(constants), key=lambda c: math.fsum(loss(y, c + 0 * y)))
 
-
-scan_l2 = scan(2)
-
-# %% scan_l1
-scan_l1 = scan(1)
 
 # %% group_l2
 group_l2 = best_constant(l2_loss, group_salaries)
