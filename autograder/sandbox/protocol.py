@@ -16,6 +16,7 @@ class Run:
     worked: bool = False  # the saved notebook shows that it ran without error for its author
     verbatim: bool = False  # and it is their own code, so that no hidden test can be what fails
     ours: bool = False  # no cell of the notebook, so it takes no number and stays out of `In`
+    compiled: bytes = field(default=b"", repr=False)  # from `precompile`, for a cell that the course wrote
 
 
 @dataclass(frozen=True)

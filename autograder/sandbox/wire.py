@@ -44,6 +44,9 @@ _OUTPUT_FIELDS: dict[str, dict[str, type]] = {
 }
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=vars).encode
 _to_strict_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+# Most cells show nothing and raise nothing, so that reply is encoded once.
+_QUIET_FIELDS = vars(Reply())
+_QUIET = _to_json(["reply", Reply()]).encode()
 
 
 class Garbage(Exception):
@@ -51,6 +54,8 @@ class Garbage(Exception):
 
 
 def encode(tag: str, body: "Reply | Plain") -> bytes:
+    if tag == "reply" and type(body) is Reply and vars(body) == _QUIET_FIELDS:
+        return _QUIET + b"\n"
     return _to_json([tag, body]).encode(errors="replace") + b"\n"
 
 
@@ -60,6 +65,8 @@ def longest_line(limits: Limits) -> int:
 
 def decode(line: bytes, step: Run | Read, job: Job) -> tuple[str, Any]:
     """One line sent during `step`, as ("returned", Plain) or ("reply" | "fatal", Reply)."""
+    if line == _QUIET:
+        return "reply", Reply()
     _require(len(line) <= longest_line(job.limits))
     try:
         message = json.loads(line.decode())

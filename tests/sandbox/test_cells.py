@@ -30,6 +30,7 @@ CELLS = [
     "kept.stdout",
     "for n in range(2):\n    n",
     "    indented = 3\n    indented",
+    "print(In[-3], In[-1], _i, _ii, _iii, _i2, len(In))\n",
     "%precision 2\nnp.pi",
     "[float(slope), float(intercept)].__repr__()",
 ]

@@ -13,6 +13,7 @@ from autograder.language.code_span import code_span
 from autograder.model.ipynb import KERNEL, Node, free_cell
 from autograder.model.result import Outcome, Verdict
 from autograder.model.saved import SavedCell
+from autograder.sandbox.compiling import precompile
 from autograder.sandbox.protocol import Failure, Obstacle, Reply, Run
 
 
@@ -44,10 +45,10 @@ class Script:
         self.restored = restore(saved, master)
         pieces = self.restored.pieces
         self.ran = [piece for position, piece in enumerate(pieces) if self.restored.runs(position)]
-        self.steps = tuple(map(_run_of, self.ran))
+        ours = [Run(prelude, ours=True)] if prelude else []
+        self.steps = (*ours, *(_run_of(piece, step) for step, piece in enumerate(self.ran, len(ours))))
         if prelude:
             self.ran.insert(0, Piece("code", prelude))
-            self.steps = (Run(prelude, ours=True), *self.steps)
         self.flags: list[str] = []
         self.unanswered: list[str] = []
 
@@ -177,6 +178,7 @@ def _metadata(cell: MasterCell) -> Node:
     } | ({} if cell.points is None else {"points": cell.points})
 
 
-def _run_of(piece: Piece) -> Run:
+def _run_of(piece: Piece, step: int) -> Run:
     worked = bool(piece.saved and piece.saved.worked)
-    return Run(piece.source, worked=worked, verbatim=worked and piece.students)
+    compiled = b"" if piece.students else precompile(piece.source, step)
+    return Run(piece.source, worked=worked, verbatim=worked and piece.students, compiled=compiled)

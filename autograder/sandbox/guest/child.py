@@ -26,7 +26,7 @@ _OPEN_FILES = 256
 _JOB_CLASSES = {kind.__name__: kind for kind in (Job, Run, Read, Limits, Expression)}
 
 
-class _JobReader(pickle.Unpickler):
+class JobReader(pickle.Unpickler):
     """Jobs are pickled by the grader. Nothing is ever unpickled the other way."""
 
     def find_class(self, module: str, name: str) -> Any:
@@ -43,10 +43,11 @@ def run_job(shell: Shell, jobs: int, replies: int, folder: Path, confinement: Co
             data = data[os.write(replies, data) :]
 
     try:
-        with os.fdopen(jobs, "rb", closefd=False) as stream:
-            job, cut, room = _JobReader(stream).load()
-        _move_into(folder)
-        steps = Steps(shell, job, room, send)
+        with open(jobs, "rb", closefd=False) as stream:
+            job, cut, room = JobReader(stream).load()
+        os.chdir(folder)
+        sys.path.append(str(folder))  # last, so that a stray numpy.py shadows nothing
+        steps = Steps(shell, job, folder, room, send)
         if sys.platform == "linux":
             _limit_resources(job)
             inherited = set(map(int, os.listdir("/proc/self/fd"))) - {jobs, replies}  # noqa: PTH208
@@ -72,16 +73,17 @@ def point_at_nothing(descriptors: Iterable[int]) -> None:
         os.dup2(null, descriptor)
 
 
-def _move_into(folder: Path) -> None:
-    os.chdir(folder)
+def make_home(folder: Path) -> None:
+    """Once for all the jobs that will run in this folder."""
     os.environ.update(HOME=str(folder), TMPDIR=str(folder), NBGRADER_EXECUTION="autograde")
     tempfile.tempdir = str(folder)
-    sys.path.append(str(folder))  # last, so that a stray numpy.py shadows nothing
     sys.dont_write_bytecode = True
 
 
 def _limit_resources(job: Job) -> None:
-    mapped = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+    sizes = os.open("/proc/self/statm", os.O_RDONLY)
+    mapped = int(os.read(sizes, 100).split()[0]) * resource.getpagesize()
+    os.close(sizes)
     for kind, wanted in (
         (resource.RLIMIT_AS, mapped + int(job.limits.memory_mb * 2**20)),
         (resource.RLIMIT_FSIZE, int(job.limits.scratch_mb * 2**20)),

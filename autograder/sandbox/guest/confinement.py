@@ -10,7 +10,8 @@ from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_GET_SECCOMP, _PR_SET_SECCOMP = 1, 21, 22
 _SECCOMP_MODE_FILTER = 2
-_CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
+_CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)  # the version of the format, and "this process"
+_CAP_DAC_READ_SEARCH = 1 << 2
 _SIGKILL = 9
 _OWN_MAPS = "/proc/self/maps"
 _CHILDREN_PER_RULESET = 100
@@ -54,6 +55,9 @@ class Confinement:
         self._readable, self._scratch = readable, scratch
         self._import_folders = [folder for folder in sys.path if Path(folder).is_dir()]
         self._children = 0
+        self._instructions = ctypes.create_string_buffer(self._filter)
+        self._program = struct.pack("HP", len(self._filter) // 8, ctypes.addressof(self._instructions))
+        self._kept = self._capability_needed()
 
     def prepare(self) -> None:
         """Call before each fork. Each child adds a rule of its own, so now and then we start afresh."""
@@ -79,45 +83,37 @@ class Confinement:
         self._rules.allow(self._scratch, rules=FSAccess.all() & ~(special | FSAccess.EXECUTE))
 
     def enter(self) -> None:
-        self._drop_capabilities()
+        _call("capset", _CAPABILITY_HEADER, struct.pack("6I", self._kept, self._kept, 0, 0, 0, 0))
         ctypes.set_errno(0)
         # scikit-learn finds its libraries in this file, which keeps its identity only while it is open.
         os.open(_OWN_MAPS, os.O_RDONLY)
         self._allow_reading(_OWN_MAPS)
         self._rules.apply()
-        code = self._filter.replace(self._placeholder, struct.pack("I", os.getpid()))
-        instructions = ctypes.create_string_buffer(code)
-        program = struct.pack("HP", len(code) // 8, ctypes.addressof(instructions))
-        _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0)
+        self._instructions.raw = self._filter.replace(self._placeholder, struct.pack("I", os.getpid()))
+        _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._program, 0, 0)
 
-    def _drop_capabilities(self) -> None:
-        _set_capabilities(effective=0, permitted=_CAP_DAC_READ_SEARCH if _may_read_anything() else 0)
+    def _capability_needed(self) -> int:
+        """Found by trying to read the libraries with none."""
+        held = ctypes.create_string_buffer(24)
+        _call("capget", _CAPABILITY_HEADER, held)
+        _, permitted, inheritable, _, permitted_high, inheritable_high = struct.unpack("6I", held.raw)
+        none_in_effect = struct.pack("6I", 0, permitted, inheritable, 0, permitted_high, inheritable_high)
+        _call("capset", _CAPABILITY_HEADER, none_in_effect)
         try:
             for folder in self._import_folders:
                 os.close(os.open(folder, os.O_RDONLY))
-            kept = 0
         except PermissionError:
             # Root is using a Python in somebody's private folder. Landlock still bounds what is read.
-            kept = _CAP_DAC_READ_SEARCH
-        _set_capabilities(effective=kept, permitted=kept)
+            if not permitted & _CAP_DAC_READ_SEARCH:
+                raise
+            return _CAP_DAC_READ_SEARCH
+        finally:
+            _call("capset", _CAPABILITY_HEADER, held)
+        return 0
 
 
 def die_with_parent() -> None:
     _call("prctl", _PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0)
-
-
-def _may_read_anything() -> bool:
-    sets = ctypes.create_string_buffer(24)
-    _call("capget", struct.pack("Ii", _CAPABILITY_VERSION, 0), sets)
-    return bool(struct.unpack("6I", sets.raw)[1] & _CAP_DAC_READ_SEARCH)
-
-
-def _set_capabilities(effective: int, permitted: int) -> None:
-    _call(
-        "capset",
-        struct.pack("Ii", _CAPABILITY_VERSION, 0),
-        struct.pack("6I", effective, permitted, 0, 0, 0, 0),
-    )
 
 
 def _call(function: str, *arguments: object) -> None:

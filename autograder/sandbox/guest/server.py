@@ -30,7 +30,7 @@ import psutil
 
 from autograder.sandbox import scratch
 from autograder.sandbox.guest import forking, warmup
-from autograder.sandbox.guest.child import point_at_nothing, run_job
+from autograder.sandbox.guest.child import make_home, point_at_nothing, run_job
 from autograder.sandbox.guest.confinement import Confinement, die_with_parent
 from autograder.sandbox.guest.readable import Readable
 from autograder.sandbox.guest.shell import Shell
@@ -77,6 +77,8 @@ def _serve(
 def _run_lane(grader: socket.socket, shell: Shell, folder: Path, trees: list[Path] | None) -> None:
     die_with_parent()
     confinement = None if trees is None else Confinement(trees, folder)
+    make_home(folder)
+    warmup.rehearse(shell, folder)
     warmup.forget_our_modules()
     fork = forking.prepare()
     grader.sendall(struct.pack("i", os.getpid()))
@@ -118,4 +120,5 @@ def _run_spawned(shell: Shell, home: Path) -> None:
     threading.Thread(target=leave_with, args=[psutil.Process(os.getppid())], daemon=True).start()
     jobs, replies = os.dup(0), os.dup(1)
     point_at_nothing(range(3))
+    make_home(scratch.within(home))
     run_job(shell, jobs, replies, scratch.within(home), None)

@@ -1,14 +1,15 @@
 """An IPython shell that runs cells as a Jupyter kernel does, without its history and messaging."""
 
+import __future__
+
 import ast
 import contextlib
-import copy
 import inspect
 import linecache
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from types import CodeType
 from typing import Any, Protocol, cast
@@ -22,6 +23,7 @@ from IPython.utils.text import SList
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
+from autograder.sandbox.compiling import Compiled, compile_statement, may_be_a_command, statements_of, unpack
 from autograder.sandbox.guest import figures
 from autograder.sandbox.guest.outputs import Outputs
 from autograder.sandbox.wire import NO_COMMANDS
@@ -33,6 +35,8 @@ _NOT_STARTED = (-1, 127 << 8)  # what `os.system` gives
 # As in `ls -l` or `pip install numpy`.
 _BARE_COMMAND = re.compile(r"(\w+)(?: +[^ =(].*)?")
 _MOST_BARE_COMMANDS = 20
+_EXIT = re.compile(r"(exit|quit)(\s*\(.*\))?$")  # IPython keeps no such cell
+_FUTURE_FLAGS = __future__.annotations.compiler_flag | __future__.barry_as_FLUFL.compiler_flag
 
 
 class Listener(Protocol):
@@ -41,8 +45,10 @@ class Listener(Protocol):
     def starting(self, code: CodeType) -> None:
         """A top-level statement is about to run."""
 
-    def ended(self, node: ast.stmt, last: bool) -> None:
-        """It ran, or was left out."""
+    def ended(self, node: ast.stmt | None, last: bool) -> None:
+        """It ran, or was left out. A precompiled statement has no `node` until an obstacle is followed."""
+
+    def follows_an_obstacle(self) -> bool: ...
 
     def fail(self, error: BaseException) -> bool:
         """True if the cell may go on."""
@@ -61,8 +67,10 @@ class _Publisher(DisplayPublisher):
 
 class Shell(InteractiveShell):
     outputs: Outputs
+    inputs: tuple[list[str], list[str]]  # IPython's own lists: `In`, and what `%history` shows
     _in_cell = False
     listener: Listener
+    execution_count = 1  # in place of a trait, which takes longer to set than most cells do to run
 
     @classmethod
     def start(cls) -> "Shell":
@@ -71,6 +79,7 @@ class Shell(InteractiveShell):
         config.InteractiveShell.display_page = True
         shell: Any = cls.instance(config=config, display_pub_class=_Publisher)
         shell.outputs = Outputs()
+        shell.inputs = shell.history_manager.input_hist_parsed, shell.history_manager.input_hist_raw
         sys.stdout, sys.stderr = shell.outputs.stdout, shell.outputs.stderr
         shell.builtin_trap.__enter__()
         shell.push({"exit": sys.exit, "quit": sys.exit}, interactive=False)
@@ -123,26 +132,42 @@ class Shell(InteractiveShell):
     showindentationerror = showsyntaxerror
 
     def remember(self, source: str) -> None:
-        """Keep the cell in `In` and `_i`, which some tests read."""
-        history: Any = self.history_manager
-        history.store_inputs(self.execution_count, source)
+        """Keep the cell in `In` and `_i`, which some tests read. IPython's way is a third of a short cell's time."""
+        if _EXIT.match(source.strip()):
+            return
+        parsed, raw = self.inputs
+        third, second, first = ["", "", "", *raw[-3:]][-3:]
+        source = source.rstrip("\n")
+        parsed.append(source)
+        raw.append(source)
+        names = {"_i": first, "_ii": second, "_iii": third, f"_i{self.execution_count}": source}
+        self.user_ns.update(names)
+        self.user_ns_hidden.update(names)
 
     def forget(self) -> None:
-        history: Any = self.history_manager
-        history.input_hist_parsed[:] = history.input_hist_raw[:] = [""]
-        history.db_input_cache.clear()
-        history._i00 = history._i = history._ii = history._iii = ""
+        for cells in self.inputs:
+            cells[:] = [""]
         self.displayhook.flush()
         self.execution_count = 1
 
-    def execute(self, source: str, name: str, statements: int | None) -> None:
+    def execute(self, source: str, name: str, statements: int | None, precompiled: bytes) -> None:
         """Run a cell, or only its first statements."""
         result = ExecutionResult(None)
         self.events.trigger("pre_execute")
         self._in_cell = True
         try:
-            source, tree = self._parse(source, name)
-            running = self._run(source, list(_one_import_each(tree.body))[:statements], name)
+            source = source.replace("\r\n", "\n").replace("\r", "\n")
+            linecache.cache[name] = (len(source), None, [line + "\n" for line in source.split("\n")], name)
+            if (
+                precompiled
+                and statements is None
+                and self._compiles_as_usual()
+                and (code := unpack(precompiled))
+            ):
+                running = self._run_precompiled(source, code, name)
+            else:
+                source, tree = self._parse(source, name)
+                running = self._run(source, statements_of(tree)[:statements], name)
             if ("await" in source or "async" in source) and self.should_run_async(
                 source, transformed_cell=source
             ):
@@ -156,9 +181,10 @@ class Shell(InteractiveShell):
         self.events.trigger("post_execute")
         self.events.trigger("post_run_cell", result)
 
+    def _compiles_as_usual(self) -> bool:
+        return not self.compile.flags & _FUTURE_FLAGS and self.ast_node_interactivity != "all"
+
     def _parse(self, source: str, name: str) -> tuple[str, Any]:
-        source = source.replace("\r\n", "\n").replace("\r", "\n")
-        linecache.cache[name] = (len(source), None, [line + "\n" for line in source.split("\n")], name)
         # Looking for IPython's syntax is slow, and plain Python has none.
         with contextlib.suppress(SyntaxError):
             tree: Any = self.compile.ast_parse(source, name)
@@ -191,10 +217,7 @@ class Shell(InteractiveShell):
         return source, self.compile.ast_parse(source, name)
 
     def _is_bare_command(self, source: str, node: ast.stmt) -> bool:
-        """`ls -l` and `cd /content` are valid Python, but subtract and divide names that do not exist."""
-        if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Name | ast.BinOp)):
-            return False
-        return self._names_a_magic(source.split("\n"), node.lineno)
+        return may_be_a_command(node) and self._names_a_magic(source.split("\n"), node.lineno)
 
     def _names_a_magic(self, lines: list[str], number: int) -> bool:
         command = _BARE_COMMAND.fullmatch(lines[number - 1].rstrip()) if number <= len(lines) else None
@@ -202,24 +225,37 @@ class Shell(InteractiveShell):
             return False
         return not re.search(rf"\b{command[1]}\b", "\n".join(lines[: number - 1]))  # or it may be a variable
 
-    async def _run(self, source: str, nodes: list[Any], name: str) -> None:
+    async def _run(self, source: str, nodes: list[ast.stmt], name: str) -> None:
         for node in nodes:
             last = node is nodes[-1]
-            shown = isinstance(node, ast.Expr) and (last or self.ast_node_interactivity == "all")
-            tree = ast.Expression(node.value) if shown else ast.Module([node], [])
-            with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
-                code = self.compile(tree, name, "eval" if shown else "exec")  # type: ignore[arg-type]
-            self.listener.starting(code)
-            try:
-                value = eval(code, self.user_ns)
-                if code.co_flags & inspect.CO_COROUTINE:
-                    value = await value
-                if shown and value is not None and not _ends_in_semicolon(node, source):
-                    self._show(value)
-            except BaseException as error:
-                if not self.listener.fail(error):
-                    return
+            may_show = last or self.ast_node_interactivity == "all"
+            code, shown = compile_statement(node, source, name, self.compile.flags, may_show=may_show)
+            self.compile.flags |= code.co_flags & _FUTURE_FLAGS
+            if not await self._evaluate(code, shown):
+                return
             self.listener.ended(node, last)
+
+    async def _run_precompiled(self, source: str, compiled: list[Compiled], name: str) -> None:
+        nodes: list[ast.stmt] = []
+        for number, (code, shown) in enumerate(compiled):
+            if not await self._evaluate(code, shown):
+                return
+            if not nodes and self.listener.follows_an_obstacle():
+                nodes = statements_of(ast.parse(source, name))
+            self.listener.ended(nodes[number] if nodes else None, number == len(compiled) - 1)
+
+    async def _evaluate(self, code: CodeType, shown: bool) -> bool:
+        """True if the cell may go on."""
+        self.listener.starting(code)
+        try:
+            value = eval(code, self.user_ns)
+            if code.co_flags & inspect.CO_COROUTINE:
+                value = await value
+            if shown and value is not None:
+                self._show(value)
+        except BaseException as error:
+            return self.listener.fail(error)
+        return True
 
     def _show(self, value: object) -> None:
         self.displayhook.update_user_ns(value)
@@ -231,20 +267,3 @@ class Shell(InteractiveShell):
             data, metadata = formatter.format(value)
         if data:
             self.outputs.display(data, metadata, self.execution_count)
-
-
-def _one_import_each(nodes: list[Any]) -> Iterator[Any]:
-    """So that one missing name does not take the others on its line with it."""
-    for node in nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in node.names:
-                single = copy.copy(node)
-                single.names = [alias]
-                yield single
-        else:
-            yield node
-
-
-def _ends_in_semicolon(node: Any, source: str) -> bool:
-    line: str = source.split("\n")[node.end_lineno - 1]
-    return line.encode()[node.end_col_offset :].lstrip().startswith(b";")

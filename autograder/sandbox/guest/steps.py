@@ -34,14 +34,16 @@ _TRACEBACK_LINES = 10
 
 
 class Steps:
-    def __init__(self, shell: Shell, job: Job, room: float, send: Callable[[bytes], object]) -> None:
+    def __init__(
+        self, shell: Shell, job: Job, folder: Path, room: float, send: Callable[[bytes], object]
+    ) -> None:
         self.shell, self.job, self.send = shell, job, send
-        self.folder, self.room = Path.cwd(), room
+        self.folder, self.room = folder, room
         self.watched: dict[str, object] = {}
         self.settled: set[str] = set()
         # Made before any cell runs, so that a reader that cannot load is our failure and not the student's.
         sources = {step.reader for step in job.steps if isinstance(step, Read)}
-        self.readers = {source: _reader(source) for source in sources}
+        self.readers = {source: _reader(source) if source else to_plain for source in sources}
         # Given back when memory runs out, so that there is enough to say so.
         self.reserve = mmap.mmap(-1, 32 << 20, access=mmap.ACCESS_COPY)
         self.surroundings = Surroundings(self.folder, job.off_limits)
@@ -75,7 +77,7 @@ class Steps:
             self.surroundings.worked = step.worked
             if not step.ours:
                 self.shell.remember(step.source)
-            self.shell.execute(step.source, wire.CELL_NAME.format(index), statements)
+            self.shell.execute(step.source, wire.CELL_NAME.format(index), statements, step.compiled)
             if not step.ours:
                 self.shell.execution_count += 1
             # The grader also looks, but only now and then, and a mark must not depend on when.
@@ -124,8 +126,12 @@ class Steps:
         if paths := self.surroundings.paths_named_by(code):
             self.fallout.statement.add([Obstacle("path", _clean(paths[0], wire.SUBJECT_CHARS), self.index)])
 
-    def ended(self, node: ast.stmt, last: bool) -> None:
-        self.fallout.end_statement(node)
+    def follows_an_obstacle(self) -> bool:
+        return bool(self.fallout.statement.obstacles or self.fallout.spoilt)
+
+    def ended(self, node: ast.stmt | None, last: bool) -> None:
+        if node:
+            self.fallout.end_statement(node)
         if isinstance(node, ast.Try):
             self.fallout.note_failed_imports(node, self.index)
         if not last:

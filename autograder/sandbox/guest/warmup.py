@@ -3,13 +3,17 @@
 import contextlib
 import importlib
 import importlib.util
+import io
 import math
 import pickle
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
+from autograder.sandbox.compiling import precompile
 from autograder.sandbox.guest import seeding
+from autograder.sandbox.guest.child import JobReader
 from autograder.sandbox.guest.readable import OUR_PACKAGES, Readable
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.guest.steps import Steps
@@ -17,8 +21,10 @@ from autograder.sandbox.protocol import Job, Read, Run
 
 # Importing rich.style, as scikit-learn does, draws from `random`. Here it cannot shift a student's numbers.
 _USUAL_MODULES = ("numpy.polynomial", "statistics", "rich.style")
+_TEST = "import numpy as np\nassert np.all(np.abs(np.array([1.0]).mean() - 1) <= np.sum([0.1]))"
 _REHEARSAL = Job(
     (
+        Run(_TEST, compiled=precompile(_TEST, 0)),
         Run("%matplotlib inline\nimport numpy as np, matplotlib.pyplot as plt"),
         Run("x = np.arange(9.0)\nprint(x, np.median(x), x.std())\nnp.polyfit(x, x @ np.eye(9), 1)", ("x",)),
         Run("np.random.default_rng().normal(size=3).mean()"),
@@ -29,6 +35,7 @@ _REHEARSAL = Job(
 )
 _PLOT = Job((Run("plt.scatter(x, x)\nplt.plot(x, label='a')\nplt.xlabel('$x^2$')\nplt.legend()"),))
 _ROUNDS = 10  # Python rewrites code that runs often, and each child would copy the pages it rewrote
+_kept: list[Steps] = []  # or each child would be the one to free the last, and write on all its pages
 
 
 class _NotInstalled:
@@ -54,9 +61,22 @@ def warm(shell: Shell, preload: Iterable[str], readable: Readable) -> None:
         with contextlib.suppress(Exception, SystemExit):
             if _may_preload(name.partition(".")[0], readable):
                 importlib.import_module(name)
+    _play(shell, [_REHEARSAL, _PLOT], Path.cwd())
+
+
+def rehearse(shell: Shell, folder: Path) -> None:
+    """Do this last. Python caches where it found each attribute, and a child that misses writes on three pages."""
+    _play(shell, [_REHEARSAL] * _ROUNDS, folder)
+
+
+def _play(shell: Shell, jobs: list[Job], folder: Path) -> None:
     pristine = [(variables, dict(variables)) for variables in (shell.user_ns, shell.user_ns_hidden)]
-    for job in (*[_REHEARSAL] * _ROUNDS, _PLOT):
-        Steps(shell, pickle.loads(pickle.dumps(job)), math.inf, lambda _: None).run({})
+    for job in jobs:
+        sent = JobReader(io.BytesIO(pickle.dumps(job))).load()
+        steps = Steps(shell, sent, folder, math.inf, lambda _: None)
+        steps.run({})
+        steps.reserve.close()
+        _kept[:] = [steps]
     shell.forget()
     for variables, before in pristine:
         variables.clear()

@@ -88,7 +88,7 @@ class Supervisor:
 
     def follow(self, child: Child) -> Failure | None:
         """Take replies in. Gives the reason if it is we who must stop the child."""
-        meter, next_tick = Meter(child.pid, self.lane.folder, self.job), time.monotonic() + TICK
+        meter, next_tick = None, time.monotonic() + TICK
         timed_step, seconds_left = -1, 0.0
         while True:
             try:
@@ -96,6 +96,7 @@ class Supervisor:
                     return None
             except wire.Garbage:
                 return _GARBAGE
+            meter = meter or Meter(child.pid, self.lane.folder, self.job)  # a short job has already ended
             index = len(self.transcript.replies)
             if time.monotonic() >= next_tick:
                 # If the grader itself was held up, what it now measures may be the work of several steps.
