@@ -1,4 +1,4 @@
-"""The last release, taken from git, as a peer. Its own code makes the courses, which both programs then run on."""
+"""The last release, taken from git, as a peer. Its own code makes the templated courses that both programs run on."""
 
 import compileall
 import io
@@ -18,15 +18,13 @@ MAKE_COURSE = """
 import sys
 from pathlib import Path
 from benchmark.cohort import Cohort
-from benchmark.twin import Twin
 
 kind, source, size, root = sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4])
 cohort = Cohort(root.with_suffix(".cohort"), source, images=False)
 if kind == "enrolled":
     cohort.enrolled(root, size)
 else:
-    maker = Twin(root.with_suffix(".twin"), cohort) if kind == "plain" else cohort
-    maker.submitted(root, size, plot=False)
+    cohort.submitted(root, size, plot=False)
 """
 
 

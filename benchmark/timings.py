@@ -119,7 +119,10 @@ class Timings:
     def beside_release(self, kind: Kind, source: Path, size: int, rounds: int) -> tuple[float, float]:
         """Our median time and the last release's, on copies of one course. They alternate, so drift cancels."""
         released = self._once((Released,), lambda: Released(next(self._folders)))
-        course = released.course(kind, source, size, next(self._folders))
+        if kind == "plain":  # nbgrader makes this one. That commit's own twin has no model answer.
+            course = self._twin(source).submitted(next(self._folders), size, plot=False)
+        else:
+            course = released.course(kind, source, size, next(self._folders))
         command = "release" if kind == "enrolled" else "grade"
         programs = [("riskgrader", REPOSITORY), (COMMIT, released.home)]
         seconds: dict[str, list[float]] = {name: [] for name, _ in programs}
