@@ -23,9 +23,12 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--output", type=Path, default=Path("build/benchmark"), help="default: %(default)s")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the size of our classes")
     parser.add_argument("--sample", type=int, help="submissions for nbgrader; default: 5, or 4 with --quick")
+    parser.add_argument("--rounds", type=int, default=2, help="of the row `released`; default: %(default)s")
     options = parser.parse_args()
     if not 0 < options.scale <= 100 or (options.sample is not None and options.sample < 2):
         parser.error("--scale must be above 0 and at most 100, and --sample at least 2")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     return options
 
 
@@ -43,7 +46,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="riskgrader-benchmark-") as scratch:
         timings = Timings(Path(scratch))
         timings.warm_up()
-        measuring = Rows(timings, options.scale, options.sample or (4 if options.quick else 5))
+        measuring = Rows(
+            timings, options.scale, options.sample or (4 if options.quick else 5), options.rounds
+        )
         for name in ["marginal"] if options.quick else dict.fromkeys(options.only or ROWS):
             try:
                 rows += ROWS[name](measuring)

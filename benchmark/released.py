@@ -41,7 +41,7 @@ class Released:
         (home / "make_course.py").write_text(MAKE_COURSE)
         compileall.compile_dir(home, quiet=2)
 
-    def course(self, kind: Kind, source: Path, size: int, root: Path) -> Path:
+    def course(self, kind: Literal["templated", "enrolled"], source: Path, size: int, root: Path) -> Path:
         """`source` is the assignment's folder in today's repository. That commit's copy of it is used."""
         its_own = self.home / source.relative_to(REPOSITORY)
         timed(self.home, 2, "make_course", kind, its_own, size, root, program=self.home)

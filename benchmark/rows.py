@@ -4,12 +4,12 @@ import importlib.util
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from statistics import median
 
 from benchmark.released import COMMIT
-from benchmark.timings import LEAST_SQUARES, TEN, Grader, Line, Timings, Work
+from benchmark.timings import LEAST_SQUARES, Grader, Line, Timings, Work
 
 COMPARISONS = {"≥": operator.ge, "≤": operator.le, "<": operator.lt}
-ROUNDS = 4  # of each program, against the last release
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,10 @@ class Row:
 
 
 class Rows:
-    def __init__(self, timings: Timings, scale: float, sample: int):
+    def __init__(self, timings: Timings, scale: float, sample: int, rounds: int):
         """`scale` multiplies the size of our classes. The slower graders get `sample` submissions."""
         self.timings, self.scale, self.sample = timings, scale, sample
+        self.rounds = rounds  # of turns with the last release
 
     def marginal(self) -> Iterator[Row]:
         yield self._each_further("Each further submission, ten questions", Work(), 200, ("≥", 30))
@@ -54,33 +55,37 @@ class Rows:
         yield Row(measure, ours, stock.at(size), "nbgrader", _extrapolated(stock), ("≥", 40))
 
     def released(self) -> Iterator[Row]:
-        size, method = self._scaled(1000), f"Two cores; the median of {ROUNDS} runs each, in turn"
+        size, students = self._scaled(1000), self._scaled(100)
+        turns = self.timings.take_turns(size, students, self.sample, self.rounds)
+        seconds = {key: median(run.seconds for run in runs) for key, runs in turns.runs.items()}
+        method = f"Two cores; the median of {self.rounds} runs each, in turn"
+        stock = median(line.at(size) for line in turns.stock)
         for kind in ("templated", "plain"):
-            ours, theirs = self.timings.beside_release(kind, TEN, size, ROUNDS)
-            yield Row(f"Whole command, {size:,} {kind} submissions", ours, theirs, COMMIT, method, ("≥", 1.5))
-
-    def released_release(self) -> Iterator[Row]:
-        size, rounds = self._scaled(100), ROUNDS // 2
-        ours, theirs = self.timings.beside_release("enrolled", LEAST_SQUARES, size, rounds)
-        method = f"Two cores; the median of {rounds} runs each, in turn"
-        yield Row(f"Release of least-squares to {size} students", ours, theirs, COMMIT, method, ("≥", 3))
-
-    def serial(self) -> Iterator[Row]:
-        size = self._scaled(1000)
-        share = self.timings.grade("riskgrader", Work(), size, 2).serial_share
-        measure, method = (
-            f"CPU time on one thread, {size:,} submissions",
-            "The writer's process, with its start",
-        )
-        yield Row(measure, 100 * share, 100, "all CPU time", method, ("<", 0.1), "%", speed_up=False)
-
-    def regrade(self) -> Iterator[Row]:
-        size = self._scaled(1000)
-        first, again = self.timings.grade("riskgrader", Work(), size, 2), self.timings.regrade(size, 2)
-        measure = f"Regrade after a fixed check, {size:,} submissions"
+            measure, ours = f"Whole command, {size:,} {kind} submissions", seconds[kind, "riskgrader"]
+            yield Row(measure, ours, seconds[kind, COMMIT], COMMIT, method, ("≥", 1.5))
+            yield Row(measure, ours, stock, "nbgrader", _extrapolated(turns.stock[0]))
+            share = median(run.serial_share for run in turns.runs[kind, "riskgrader"])
+            yield Row(
+                f"CPU time on one thread, {size:,} {kind} submissions",
+                100 * share,
+                100,
+                "all CPU time",
+                "The writer's process, with its start",
+                ("<", 0.1),
+                "%",
+                speed_up=False,
+            )
         yield Row(
-            measure, again.seconds, first.seconds, "grading them", "Two cores", ("<", 0.2), speed_up=False
+            f"Regrade after a fixed check, {size:,} submissions",
+            median(run.seconds for run in turns.regrades),
+            seconds["templated", "riskgrader"],
+            "grading them",
+            method,
+            ("<", 0.2),
+            speed_up=False,
         )
+        ours, theirs = seconds["enrolled", "riskgrader"], seconds["enrolled", COMMIT]
+        yield Row(f"Release of least-squares to {students} students", ours, theirs, COMMIT, method, ("≥", 3))
 
     def feedback(self) -> Iterator[Row]:
         size = self._scaled(300)

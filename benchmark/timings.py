@@ -1,13 +1,14 @@
-"""Every timing that a row needs. Each is taken once, in a fresh folder, and its scores are checked."""
+"""Every timing that a row needs. Each is taken in a fresh folder, and its scores are checked."""
 
 import json
 import shutil
 import sqlite3
-import statistics
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
@@ -64,6 +65,15 @@ class Line:
         return self.seconds[0] + self.each * (size - self.sizes[0])
 
 
+@dataclass
+class Turns:
+    """One item in each list for each round."""
+
+    runs: dict[tuple[Kind, str], list[Timed]] = field(default_factory=lambda: defaultdict(list))  # by program
+    regrades: list[Timed] = field(default_factory=list)
+    stock: list[Line] = field(default_factory=list)
+
+
 class Timings:
     def __init__(self, scratch: Path):
         self._folders = (scratch / str(number) for number in count())
@@ -87,20 +97,6 @@ class Timings:
             raise Problem(f"`grade` found something new in an unchanged class:\n{again.output}")
         return again
 
-    def regrade(self, size: int, cores: int) -> Timed:
-        """Of a class that a faulty check has marked wrong throughout, once that check is fixed."""
-        root, _ = self._graded("riskgrader", Work(), size, cores)
-        check = root / "source" / TEN.name / "line.py"
-        fixed, command = check.read_text(), ("autograder", "regrade", TEN.name, "--apply")
-        check.write_text(fixed.replace("np.var(salary)", "np.var(salary, ddof=1)"))
-        timed(root, cores, *command)
-        check.write_text(fixed)
-        taken = self._run(f"riskgrader regrade, {size}", root, cores, *command)
-        if f"{size} gain, 0 lose" not in taken.output:
-            raise Problem(f"`regrade` did not follow the fixed check:\n{taken.output[:1000]}")
-        self._compare("riskgrader", f"regrade, {size}", _totals(root), TEN, size)
-        return taken
-
     def feedback(self, grader: Grader, size: int, cores: int) -> Timed:
         root, _ = self._graded(grader, Work(), size, cores)
         command = ("nbgrader", "generate_feedback") if grader == "nbgrader" else ("autograder", "feedback")
@@ -116,29 +112,36 @@ class Timings:
         _require_files(root, "release/*/*/*.ipynb", size)
         return taken
 
-    def beside_release(self, kind: Kind, source: Path, size: int, rounds: int) -> tuple[float, float]:
-        """Our median time and the last release's, on copies of one course. They alternate, so drift cancels."""
-        released = self._once((Released,), lambda: Released(next(self._folders)))
-        if kind == "plain":  # nbgrader makes this one. That commit's own twin has no model answer.
-            course = self._twin(source).submitted(next(self._folders), size, plot=False)
-        else:
-            course = released.course(kind, source, size, next(self._folders))
-        command = "release" if kind == "enrolled" else "grade"
-        programs = [("riskgrader", REPOSITORY), (COMMIT, released.home)]
-        seconds: dict[str, list[float]] = {name: [] for name, _ in programs}
+    def take_turns(self, class_size: int, release_size: int, sample: int, rounds: int) -> Turns:
+        """Us, the last release and nbgrader, on copies of the same courses. Each round goes the other way round."""
+        released, turns = Released(next(self._folders)), Turns()
+        courses: dict[Kind, Path] = {
+            "templated": released.course("templated", TEN, class_size, next(self._folders)),
+            "plain": self._twin(TEN).submitted(next(self._folders), class_size, plot=False),
+            "enrolled": released.course("enrolled", LEAST_SQUARES, release_size, next(self._folders)),
+        }
+        programs = {"riskgrader": REPOSITORY, COMMIT: released.home}
+
+        def run(kind: Kind, name: str) -> None:
+            root = shutil.copytree(courses[kind], next(self._folders))
+            size = release_size if kind == "enrolled" else class_size
+            turns.runs[kind, name].append(self._run_on(root, kind, size, name, programs[name]))
+            if (kind, name) == ("templated", "riskgrader"):
+                turns.regrades.append(self._regrade(root, size))
+            shutil.rmtree(root)
+
+        def run_stock() -> None:
+            turns.stock.append(
+                Line.through((1, sample), lambda size: self._grade("nbgrader", Work(), size, 2)[1])
+            )
+
+        order: list[Callable[[], None]] = [partial(run, kind, name) for kind in courses for name in programs]
+        order.insert(len(programs), run_stock)  # between the two kinds of grading that it is compared with
         for _ in range(rounds):
-            for name, program in programs:
-                root = shutil.copytree(course, next(self._folders))
-                timed(root, 2, "autograder", "history", source.name, program=program)  # which migrates, once
-                label = f"{name} {command}, {kind}, {size}"
-                taken = self._run(label, root, 2, "autograder", command, source.name, program=program)
-                seconds[name].append(taken.seconds)
-                if command == "grade":
-                    self._compare(name, label, _totals(root), source, size)
-                _require_files(root, f"{'autograded' if command == 'grade' else 'release'}/*/*/*.ipynb", size)
-                shutil.rmtree(root)
-            programs.reverse()
-        return statistics.median(seconds["riskgrader"]), statistics.median(seconds[COMMIT])
+            for turn in order:
+                turn()
+            order.reverse()
+        return turns
 
     def floor(self, work: Work) -> float:
         root = next(self._folders)
@@ -146,25 +149,46 @@ class Timings:
         return float(timed(root, 1, "benchmark.floor", "cells.ipynb").output.split()[-1])
 
     def _graded(self, grader: Grader, work: Work, size: int, cores: int) -> tuple[Path, Timed]:
-        def grade() -> tuple[Path, Timed]:
-            root, name = next(self._folders), work.source.name
-            label = f"{grader}, {name}{' with a plot' if work.plot else ''}, {size}"
-            if grader == "otter-grader":
-                taken = self._run(
-                    label, root, cores, "benchmark.with_otter", *self._for_otter(root, work, size)
-                )
-                scores = json.loads((root / with_otter.SCORES).read_text())
-            else:
-                maker = self._cohort(work.source) if grader == "riskgrader" else self._twin(work.source)
-                maker.submitted(root, size, plot=work.plot)
-                command = ("nbgrader", "autograde") if grader == "nbgrader" else ("autograder", "grade")
-                taken = self._run(label, root, cores, *command, name)
-                _require_files(root, "autograded/*/*/*.ipynb", size)
-                scores = _totals(root)
-            self._compare(grader, label, scores, work.source, size)
-            return root, taken
+        return self._once((grader, work, size, cores), lambda: self._grade(grader, work, size, cores))
 
-        return self._once((grader, work, size, cores), grade)
+    def _grade(self, grader: Grader, work: Work, size: int, cores: int) -> tuple[Path, Timed]:
+        root, name = next(self._folders), work.source.name
+        label = f"{grader}, {name}{' with a plot' if work.plot else ''}, {size}"
+        if grader == "otter-grader":
+            taken = self._run(label, root, cores, "benchmark.with_otter", *self._for_otter(root, work, size))
+            scores = json.loads((root / with_otter.SCORES).read_text())
+        else:
+            maker = self._cohort(work.source) if grader == "riskgrader" else self._twin(work.source)
+            maker.submitted(root, size, plot=work.plot)
+            command = ("nbgrader", "autograde") if grader == "nbgrader" else ("autograder", "grade")
+            taken = self._run(label, root, cores, *command, name)
+            _require_files(root, "autograded/*/*/*.ipynb", size)
+            scores = _totals(root)
+        self._compare(grader, label, scores, work.source, size)
+        return root, taken
+
+    def _run_on(self, root: Path, kind: Kind, size: int, name: str, program: Path) -> Timed:
+        command, source = ("release", LEAST_SQUARES) if kind == "enrolled" else ("grade", TEN)
+        timed(root, 2, "autograder", "history", source.name, program=program)  # which migrates, once
+        label = f"{name} {command}, {kind}, {size}"
+        taken = self._run(label, root, 2, "autograder", command, source.name, program=program)
+        if command == "grade":
+            self._compare(name, label, _totals(root), source, size)
+        _require_files(root, f"{'autograded' if command == 'grade' else 'release'}/*/*/*.ipynb", size)
+        return taken
+
+    def _regrade(self, root: Path, size: int) -> Timed:
+        """Of a graded class that a faulty check has marked wrong throughout, once that check is fixed."""
+        check = root / "source" / TEN.name / "line.py"
+        fixed, command = check.read_text(), ("autograder", "regrade", TEN.name, "--apply")
+        check.write_text(fixed.replace("np.var(salary)", "np.var(salary, ddof=1)"))
+        timed(root, 2, *command)
+        check.write_text(fixed)
+        taken = self._run(f"riskgrader regrade, {size}", root, 2, *command)
+        if f"{size} gain, 0 lose" not in taken.output:
+            raise Problem(f"`regrade` did not follow the fixed check:\n{taken.output[:1000]}")
+        self._compare("riskgrader", f"regrade, {size}", _totals(root), TEN, size)
+        return taken
 
     def _compare(self, grader: str, label: str, scores: dict[str, float], source: Path, size: int) -> None:
         self.compared[grader] = self.compared.get(grader, 0) + size
