@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import msgspec
+
 from autograder.model.stored import Format
 from autograder.model.variant import PROSE, Cell
 
@@ -86,5 +88,8 @@ def notebook(cells: list[Node], assignment: str) -> Node:
 
 
 def as_file(node: Node, *, compact: bool = False) -> str:
-    """Compact is several times quicker to write, since `json` indents in pure Python."""
-    return json.dumps(node, indent=None if compact else 1, ensure_ascii=False) + "\n"
+    """Compact is quicker to write. A lone surrogate, which no file can hold, is indented as a question mark."""
+    text = json.dumps(node, ensure_ascii=False)
+    if not compact:  # `json` indents in pure Python, which takes three times as long
+        text = msgspec.json.format(text.encode(errors="replace"), indent=1).decode()
+    return text + "\n"

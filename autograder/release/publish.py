@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Literal
-
-import msgspec
 
 from autograder.authoring.assignment import Assignment, load_assignment
 from autograder.gradebook.database import transaction
@@ -18,7 +17,7 @@ from autograder.gradebook.scores import read_states
 from autograder.gradebook.students import find_student, read_students
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
-from autograder.model.ipynb import Node, as_file
+from autograder.model.ipynb import as_file
 from autograder.model.limits import Limits
 from autograder.model.saved import read_cells
 from autograder.model.student import Student
@@ -26,7 +25,7 @@ from autograder.model.variant import Cell, Variant, latest_edition, read_record,
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.render import render
-from autograder.release.workers import in_order, new_workers
+from autograder.release.workers import ahead_of_workers, in_order, new_workers
 from autograder.system.digests import program_digest
 from autograder.system.files import write_whole
 from autograder.system.processors import cores
@@ -79,8 +78,8 @@ class Prepared:
     outcome: Done
     record: Variant
     source: str  # a digest of all that the notebooks are made from
-    released: bytes
-    solved: bytes
+    released: str
+    solved: str
     frozen: bool  # they have submitted, so their notebook stays
     replaced: Variant | None  # the edition that they may already be at work on
 
@@ -99,9 +98,12 @@ class Publication:
         if len(orders) < FEWEST_TO_SHARE:
             self._prepared = (_prepare(course, assignment, secret, order) for order in orders)
         else:
-            self._workers = new_workers(min(len(orders), cores()))
+            first, *others = orders
+            # Workers inherit the templates and lettering that the first student needs, and so does the proof.
+            prepared = ahead_of_workers(partial(_prepare, course, assignment, secret, first))
+            self._workers = new_workers(min(len(others), cores()))
             job = partial(_prepare_in_worker, course.root, assignment.folder, secret)
-            self._prepared = in_order(self._workers, job, orders)
+            self._prepared = chain(prepared, in_order(self._workers, job, others))
 
     def __iter__(self) -> Iterator[Done]:
         with closing(self):
@@ -161,8 +163,8 @@ def _prepare(course: Course, assignment: Assignment, secret: bytes, order: Order
         outcome,
         frozen or rendered.variant,
         source,
-        _indented(rendered.released),
-        _indented(rendered.solved),
+        as_file(rendered.released),
+        as_file(rendered.solved),
         frozen=frozen is not None,
         replaced=replaced,
     )
@@ -184,11 +186,6 @@ def _write(course: Course, prepared: Prepared) -> Done:
     write_whole(solved, prepared.solved)
     write_record(course, replace(record, rendered_from=prepared.source))
     return prepared.outcome
-
-
-def _indented(notebook: Node) -> bytes:
-    """As `as_file` gives it, in a third of the time."""
-    return msgspec.json.format(as_file(notebook, compact=True).encode(errors="replace"), indent=1) + b"\n"
 
 
 def _reads_otherwise(assignment: Assignment, variant: Variant, recorded: Variant) -> bool:

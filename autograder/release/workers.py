@@ -7,7 +7,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
@@ -18,11 +18,24 @@ Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 
-def new_workers(count: int) -> ProcessPoolExecutor:
-    # Workers inherit Matplotlib where there is fork; else each would import it again.
-    import autograder.release.drawing.picture  # noqa: F401
+def ahead_of_workers(job: Callable[[], Made]) -> Iterator[Made]:
+    """Do one job here and now, so that forked workers inherit what it imports and caches.
 
-    gc.freeze()  # or the collector walks all that was imported, again and again
+    As with theirs, its result or its error comes when it is asked for.
+    """
+    outcome: Future[Made] = Future()
+    gc.disable()  # nearly all that it makes is there to stay
+    try:
+        outcome.set_result(job())
+    except Exception as error:
+        outcome.set_exception(error)
+    finally:
+        gc.freeze()  # or the collector walks all that was imported, again and again
+        gc.enable()
+    return map(Future.result, [outcome])
+
+
+def new_workers(count: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(count, initializer=_start)
 
 

@@ -13,7 +13,7 @@ from autograder.authoring.assignment import load_assignment
 from autograder.model.variant import read_record
 from autograder.release.cells import as_text
 from autograder.release.publish import orders_for, publish
-from autograder.release.workers import MOST_AHEAD, in_order, new_workers
+from autograder.release.workers import MOST_AHEAD, ahead_of_workers, in_order, new_workers
 from autograder.reports.markup import to_html
 from tests.classroom import cell
 from tests.grading.bench import FULL
@@ -182,6 +182,20 @@ def test_a_class_too_large_to_wait_in_memory_comes_whole_and_in_order():
     numbers = range(2 * MOST_AHEAD + 1)
     with new_workers(2) as workers:
         assert list(in_order(workers, abs, [-number for number in numbers])) == list(numbers)
+
+
+def test_the_job_done_ahead_keeps_its_error_until_it_is_asked_for():
+    """So that an unsound assignment is reported by the proof, which says more."""
+    done = []
+
+    def failing():
+        done.append(True)
+        raise ValueError("the author's")
+
+    outcome = ahead_of_workers(failing)
+    assert done
+    with pytest.raises(ValueError, match="the author's"):
+        next(outcome)
 
 
 def test_workers_end_when_release_is_killed(room):
