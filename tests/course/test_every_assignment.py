@@ -16,6 +16,8 @@ from autograder.verify.proof import verify
 from tests.classroom import REPOSITORY
 
 NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk"]
+VERIFIED = 4  # variants; test_independent_solutions.py runs 50 more
+CLASSMATES = 40  # their numbers earn about 2 %, so a share of 10 % would stand out
 IMAGE = re.compile(r"base64,[\w+/=]+")
 
 
@@ -31,13 +33,13 @@ def assignment(request):
 
 
 def test_is_sound_in_both_languages(assignment, pool):
-    report = verify(assignment, 10, pool, Limits())
+    report = verify(assignment, VERIFIED, pool, Limits())
     assert assignment.languages == ["en", "fr"]
     assert list(report.failures.values()) == []
 
 
 def test_a_classmates_numbers_earn_under_a_tenth(assignment):
-    variants = [draw_variant(assignment, b"pairs", str(n), "en") for n in range(200)]
+    variants = [draw_variant(assignment, b"pairs", str(n), "en") for n in range(CLASSMATES)]
     assert measure_copying(assignment, variants).share < 0.1
 
 

@@ -1,4 +1,9 @@
-"""Every bundled assignment, in both languages, as real JupyterLab shows and runs it."""
+"""Every bundled assignment, as real JupyterLab shows and runs it.
+
+The browser is slow, so it opens each kind of notebook in one language, and the sheets take turns. A sheet's
+statements are still seen in both, since its practice notebook is in the other language. IPython alone runs that
+language's released and solved notebooks.
+"""
 
 import json
 import re
@@ -7,6 +12,7 @@ import unicodedata
 import pytest
 
 from tests.classroom import code, prose
+from tests.student import kernel
 from tests.student.lab import jupyterlab
 
 NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk"]
@@ -85,6 +91,17 @@ def name(request, room):
     return request.param
 
 
+@pytest.fixture
+def language(name):
+    return list(ALARMS)[NAMES.index(name) % 2]
+
+
+@pytest.fixture
+def other_language(language):
+    (other,) = ALARMS.keys() - {language}
+    return other
+
+
 def words_in(mathml):
     """Runs of six letters or more, each set as a variable of its own: prose that was taken for a formula."""
     runs = re.findall(r"(?:<mi[^>]*>[^\W\d]</mi>){6,}", unicodedata.normalize("NFKC", mathml))
@@ -114,7 +131,6 @@ def test_the_checks_notice_what_goes_wrong(run_all, room):
     assert kinds > {"error", "bad formula", "words in a formula", "raw"}
 
 
-@pytest.mark.parametrize("language", ALARMS)
 def test_an_untouched_notebook_reads_well_and_raises_no_alarm(run_all, room, name, language):
     seen = run_all(f"{name}-{language}.ipynb", room.notebook("release", language, name))
     assert flaws(seen) == []
@@ -123,7 +139,6 @@ def test_an_untouched_notebook_reads_well_and_raises_no_alarm(run_all, room, nam
     assert ALARMS[language] not in seen["outputs"]
 
 
-@pytest.mark.parametrize("language", ALARMS)
 def test_a_solved_notebook_reads_well_and_shows_no_cross(run_all, room, name, language):
     seen = run_all(f"{name}-{language}-solved.ipynb", room.notebook("solutions", language, name))
     assert flaws(seen) == []
@@ -131,16 +146,29 @@ def test_a_solved_notebook_reads_well_and_shows_no_cross(run_all, room, name, la
     assert "✗" not in seen["outputs"]
 
 
-@pytest.mark.parametrize("language", ALARMS)
-def test_a_practice_notebook_reads_well_with_its_hints_and_verdicts(run_all, room, name, language):
+def practice_with_hints(room, name, language):
     room.run("practice", name, "--count", "1", "--lang", language)
     notebook = json.loads((room.root / "practice" / f"{name}-practice-{language}-1.ipynb").read_text())
     checks = [cell["source"] for cell in notebook["cells"] if cell["source"].startswith("check(")]
     notebook["cells"].append(code("\n".join(check.replace("check", "hint", 1) for check in checks * 2)))
+    return notebook
+
+
+def test_a_practice_notebook_reads_well_with_its_hints_and_verdicts(run_all, room, name, other_language):
+    notebook = practice_with_hints(room, name, other_language)
     if name == "losses":  # this mistake's text has money, then a formula
         slip = "gaps = known_salary - guess_intercept + guess_slope * known_gpa"
         notebook["cells"].append(code(f'{slip}\ncheck("gaps")'))
-    seen = run_all(f"{name}-{language}-practice.ipynb", notebook)
+    seen = run_all(f"{name}-{other_language}-practice.ipynb", notebook)
     assert flaws(seen) == []
-    assert ALARMS[language] not in seen["outputs"]
+    assert ALARMS[other_language] not in seen["outputs"]
     assert name != "losses" or "k$" in seen["outputs"]
+
+
+def test_the_other_language_raises_no_alarm_and_shows_no_cross(room, name, other_language, tmp_path):
+    notebooks = [room.notebook(step, other_language, name) for step in ("release", "solutions")]
+    untouched, solved = ("\n".join(shown.values()) for shown in kernel.run_all(notebooks, tmp_path))
+    assert "✗" in untouched
+    assert ALARMS[other_language] not in untouched + solved
+    assert "✓" in solved
+    assert "✗" not in solved
