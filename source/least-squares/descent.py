@@ -39,23 +39,34 @@ def bottom(survey_gpa, survey_salary):
 
 
 @exercise.derived
+def visited(survey_gpa, survey_salary, learning_rate, n_steps):
+    """The line after 0, 1, 2… steps, and one step further than is asked."""
+    return reference.descent_path(survey_gpa, survey_salary, learning_rate, n_steps + 1)
+
+
+@exercise.derived
+def best_absolute(survey_gpa, survey_salary):
+    return reference.least_absolute(survey_gpa, survey_salary).coefficients
+
+
+@exercise.derived
 def example():
     return EXAMPLE
 
 
 @exercise.figure()
-def risk_bowl(ax, labels, survey_gpa, survey_salary, learning_rate, bottom):
+def risk_bowl(ax, labels, survey_gpa, survey_salary, bottom, visited):
     level = survey_salary.mean()
     # The excess risk is var(x) Δslope² + Δheight², where the height is taken at the mean GPA.
-    angles = np.linspace(0, 2 * np.pi, 400)[:, None]
+    angles = np.append(np.linspace(0, 2 * np.pi, 400), np.nan)  # one line, broken after each ellipse
     radii = level * np.array([0.03, 0.08, 0.2, 0.4, 0.7, 1])
-    tilts = radii * np.cos(angles) / survey_gpa.std()
-    shifts = radii * np.sin(angles) - tilts * survey_gpa.mean()
-    contours = ax.plot(bottom.intercept + shifts, bottom.slope + tilts, color="C0", linewidth=0.9)
-    contours[0].set_label(labels["contours"])
+    tilts = np.outer(radii, np.cos(angles)).ravel() / survey_gpa.std()
+    shifts = np.outer(radii, np.sin(angles)).ravel() - tilts * survey_gpa.mean()
+    ax.plot(
+        bottom.intercept + shifts, bottom.slope + tilts, color="C0", linewidth=0.9, label=labels["contours"]
+    )
     ax.set(xlim=(-0.15 * level, 1.3 * level), ylim=(-0.15 * level, 0.6 * level))
-    path = reference.descent_path(survey_gpa, survey_salary, learning_rate, STEPS_SHOWN)
-    ax.plot(*path.T, "o-", color="C1", markersize=4, label=labels["path"])
+    ax.plot(*visited[: STEPS_SHOWN + 1].T, "o-", color="C1", markersize=4, label=labels["path"])
     ax.legend(loc="upper right", framealpha=1)
 
 
@@ -71,8 +82,8 @@ def risk_bowl(ax, labels, survey_gpa, survey_salary, learning_rate, bottom):
     early_line = (b0, b1)
     """,
 )
-def early_line(survey_gpa, survey_salary, learning_rate, n_steps):
-    return reference.gradient_descent(survey_gpa, survey_salary, learning_rate, n_steps).coefficients
+def early_line(visited, n_steps):
+    return visited[n_steps]
 
 
 @early_line.mistake(credit=0.5)
@@ -91,13 +102,13 @@ def final_line(bottom):
 
 
 @early_line.mistake(credit=0.75)
-def one_step_short(survey_gpa, survey_salary, learning_rate, n_steps):
-    return reference.gradient_descent(survey_gpa, survey_salary, learning_rate, n_steps - 1).coefficients
+def one_step_short(visited, n_steps):
+    return visited[n_steps - 1]
 
 
 @early_line.mistake(credit=0.75)
-def one_step_more(survey_gpa, survey_salary, learning_rate, n_steps):
-    return reference.gradient_descent(survey_gpa, survey_salary, learning_rate, n_steps + 1).coefficients
+def one_step_more(visited, n_steps):
+    return visited[n_steps + 1]
 
 
 def descents(rng, survey_gpa, survey_salary):
@@ -177,9 +188,10 @@ def slope_first(x, y, rate, tolerance):
     l1_line = candidates[np.argmin(risks)]
     """,
 )
-def l1_line(survey_gpa, survey_salary):
-    best = reference.least_absolute(survey_gpa, survey_salary).coefficients
-    return Minimiser(best, "lambda b: np.abs(y - b[0] - b[1] * x).mean()", x=survey_gpa, y=survey_salary)
+def l1_line(survey_gpa, survey_salary, best_absolute):
+    return Minimiser(
+        best_absolute, "lambda b: np.abs(y - b[0] - b[1] * x).mean()", x=survey_gpa, y=survey_salary
+    )
 
 
 @l1_line.mistake()
@@ -188,6 +200,7 @@ def squared_loss(bottom):
 
 
 @l1_line.mistake(credit=0.5)
-def slope_first(survey_gpa, survey_salary):
-    best = reference.least_absolute(survey_gpa, survey_salary).coefficients[::-1]
-    return Minimiser(best, "lambda b: np.abs(y - b[1] - b[0] * x).mean()", x=survey_gpa, y=survey_salary)
+def slope_first(survey_gpa, survey_salary, best_absolute):
+    return Minimiser(
+        best_absolute[::-1], "lambda b: np.abs(y - b[1] - b[0] * x).mean()", x=survey_gpa, y=survey_salary
+    )

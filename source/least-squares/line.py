@@ -17,6 +17,16 @@ def draw(rng):
     return {"gpa": gpa, "salary": draw_salary(rng, gpa), "target_gpa": round(rng.uniform(2.3, 3.9), 1)}
 
 
+@exercise.derived
+def best_fit(gpa, salary):
+    return reference.least_squares(gpa, salary)
+
+
+@exercise.derived
+def reverse_fit(gpa, salary):
+    return reference.least_squares(salary, gpa)
+
+
 @exercise.question(points=0.5, solution="sxy = np.sum((gpa - gpa.mean()) * (salary - salary.mean()))")
 def sxy(gpa, salary):
     return reference.sxy(gpa, salary)
@@ -58,8 +68,8 @@ def slope(sxy, sxx):
 
 
 @slope.mistake(credit=0.25)
-def swapped_axes(gpa, salary):
-    return reference.least_squares(salary, gpa).slope
+def swapped_axes(reverse_fit):
+    return reverse_fit.slope
 
 
 @slope.mistake(credit=0.25)
@@ -68,13 +78,13 @@ def through_origin(gpa, salary):
 
 
 @slope.mistake(credit=0.5)
-def polyfit_order(gpa, salary):
-    return reference.least_squares(gpa, salary).intercept
+def polyfit_order(best_fit):
+    return best_fit.intercept
 
 
 @slope.mistake(credit=0.5)
-def mixed_divisors(gpa, salary):
-    return reference.least_squares(gpa, salary).slope * gpa.size / (gpa.size - 1)
+def mixed_divisors(gpa, best_fit):
+    return best_fit.slope * gpa.size / (gpa.size - 1)
 
 
 @exercise.question(points=1, solution="intercept = salary.mean() - slope * gpa.mean()")
@@ -83,13 +93,13 @@ def intercept(gpa, salary, slope):
 
 
 @intercept.mistake(credit=0.5)
-def polyfit_order(gpa, salary):
-    return reference.least_squares(gpa, salary).slope
+def polyfit_order(best_fit):
+    return best_fit.slope
 
 
 @intercept.mistake(credit=0.25)
-def swapped_axes(gpa, salary):
-    return reference.least_squares(salary, gpa).intercept
+def swapped_axes(reverse_fit):
+    return reverse_fit.intercept
 
 
 @intercept.mistake()
