@@ -58,7 +58,8 @@ class Replay:
                 seen[node, turn] = entries
             return value
 
-        self.answer = self._run(note)
+        self.variables = self._run(note)
+        self.answer = self.variables[name]
         self._at = {
             (node, turn): Intermediate(self._program.texts[node], entries)
             for (node, turn), entries in seen.items()
@@ -74,9 +75,9 @@ class Replay:
             rounder = chosen.get((node, turn))
             return _copied(value, rounder) if rounder else value
 
-        return self._run(copy)
+        return self._run(copy)[self._name]
 
-    def _run(self, meet: Callable[[int, int, Any], Any]) -> Any:
+    def _run(self, meet: Callable[[int, int, Any], Any]) -> dict[str, Any]:
         turns: dict[int, int] = {}
         budget = iter(range(MOST_VALUES))
 
@@ -97,7 +98,7 @@ class Replay:
             for statement in self._program.statements:
                 variables |= _writable(self._earlier)
                 exec(statement, variables)
-        return variables[self._name]
+        return variables
 
 
 def _writable(values: Mapping[str, Any]) -> dict[str, Any]:

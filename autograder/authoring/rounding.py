@@ -25,6 +25,7 @@ NEARBY = RELATIVE_TOLERANCE / 2  # for a student who rounds at steps a little di
 MILD = 0.02  # up to this share of the answer, all that lies between two results is right too
 COMPOUNDING = 3  # a rounded value that is rounded again can jump further than the two errors together
 EVERY_CHOICE_UP_TO, RANDOM_CHOICES = 6, 48
+MOST_WORKING = 20_000  # entries of one working value
 RUINOUS = 0.1  # the share of the answer that one rounding may cost, as with the coefficients of a high degree
 
 
@@ -92,6 +93,17 @@ class Rounding:
             return []
         results = [self._from_parents(self._parents), *map(self._replayed, self._choices())]
         return self.simple_results + [result for result in results if result is not None]
+
+    @cached_property
+    def working_values(self) -> list[np.ndarray]:
+        """What the worked solution computes on its way: its variables, then the short values between them."""
+        if self._replay is None:
+            return []
+        named = [value for name, value in self._replay.variables.items() if name not in self.key.data]
+        arrays = [np.asarray(value) for value in named if isinstance(value, float | np.ndarray)]
+        arrays += [np.squeeze(value.entries) for value in self._replay.intermediates]
+        finite = (array for array in arrays if array.dtype.kind in "fiu" and np.isfinite(array).all())
+        return list({array.tobytes(): array for array in finite if array.size <= MOST_WORKING}.values())
 
     @cached_property
     def _alone(self) -> dict[Intermediate, np.ndarray | None]:

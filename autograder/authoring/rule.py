@@ -13,8 +13,11 @@ def accepts(rule: Rule, answer: Any, slack: float = 1) -> bool:
     return bool(rule["compare"](rule, answer, slack))
 
 
-def common_slip(rule: Rule, right: Any, answer: Any) -> str | None:
-    """The name of a slip that explains this wrong answer, which is an array or, of a function, a list of them."""
+def common_slip(rule: Rule, right: Any, answer: Any, unrounded: bool = False) -> str | None:
+    """The name of a slip that explains this wrong answer, which is an array or, of a function, a list of them.
+
+    `unrounded` says that it was computed, by code that neither rounds nor formats.
+    """
     by_call = isinstance(answer, list)
 
     def scaled(factor: float) -> Any:
@@ -24,14 +27,22 @@ def common_slip(rule: Rule, right: Any, answer: Any) -> str | None:
     def flat(value: Any) -> Any:
         return np.concatenate([np.ravel(item) for item in value]) if by_call else np.ravel(value)
 
-    if accepts(rule, scaled(-1)):
-        return "sign"
-    for factor in (100, 1000):
-        if accepts(rule, scaled(factor)) or accepts(rule, scaled(1 / factor)):
-            return f"factor_{factor}"
-    given, exact = flat(answer), flat(right).tolist()
+    given, exact = flat(answer), flat(right)
+    if by_call and all(np.array_equal(item, answer[0]) for item in answer):
+        return None  # a function that ignores its arguments
+    # 3 for -3 or 100 for 1 happens by chance, where 0.37 for 37 or two such cases do not.
+    smaller = np.minimum(np.abs(given), np.abs(exact))
+    telling = np.any((smaller % 1 != 0) | (smaller >= 100)) or np.unique(exact[exact != 0]).size > 1
+    if telling and not accepts(rule, scaled(0)):
+        if accepts(rule, scaled(-1)):
+            return "sign"
+        for factor in (100, 1000):
+            if accepts(rule, scaled(factor)) or accepts(rule, scaled(1 / factor)):
+                return f"factor_{factor}"
+    if unrounded:
+        return None
     for style in (".1g", ".2g", ".0f", ".1f", ".2f", ".3f"):
-        coarse = np.array([float(format(entry, style)) for entry in exact])
+        coarse = np.array([float(format(entry, style)) for entry in exact.tolist()])
         if coarse.any() and (np.abs(given - coarse) <= 1e-9 * np.abs(coarse)).all():
             return "too_few_digits"
     return None

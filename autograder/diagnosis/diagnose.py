@@ -46,7 +46,13 @@ class Diagnosis:
 
 
 def diagnose(
-    key: Key, question: Question, value: Any, origins: set[str], before: Mapping[str, Diagnosis]
+    key: Key,
+    question: Question,
+    value: Any,
+    origins: set[str],
+    before: Mapping[str, Diagnosis],
+    *,
+    unrounded: bool = False,
 ) -> Diagnosis:
     """`before` holds the student's earlier well-formed answers, and `origins` what this one was computed from."""
     expected = key.expected(question)
@@ -72,7 +78,7 @@ def diagnose(
             )
     if expected.continuous:
         for target in [expected, *(chain.consequence for chain in chains)]:
-            if slip := common_slip(target.rule, target.value, value):
+            if slip := common_slip(target.rule, target.value, value, unrounded):
                 return Diagnosis(value, slip=slip, origins=origins)
     return Diagnosis(value, origins=origins)
 

@@ -15,11 +15,13 @@ from autograder.gradebook.scores import State, as_last_graded, read_states, read
 from autograder.gradebook.students import read_students, require_roster
 from autograder.gradebook.writer import Entry, save
 from autograder.grading.choice import grader_for
+from autograder.grading.dependencies import setting_digest
+from autograder.grading.grader import Recalling
 from autograder.grading.kept_runs import KeptRuns
 from autograder.grading.preloading import SAMPLE, libraries_of
 from autograder.grading.running import Running
 from autograder.grading.submissions import Grading, submission_of
-from autograder.grading.summary import Shift, Summary
+from autograder.grading.summary import Shift, Summary, note_on_stranger
 from autograder.grading.workers import grade_all
 from autograder.model.course import Course
 from autograder.model.note import Note
@@ -65,9 +67,7 @@ class Batch:
             if self.dry_run:
                 db.rollback()
         for stranger in sorted(set(submitters) - set(roster)):
-            folder = self.course.folder("submitted", stranger, self.assignment)
-            advice = f"{folder} belongs to nobody on the roster. Rename the folder to the student's id."
-            self.summary.attention[stranger] = [Note("not graded", advice)]
+            self.summary.attention[stranger] = [note_on_stranger(self.course, self.assignment, stranger)]
         known = [id for id in submitters if id in roster]
         due = [id for id in known if everyone or not self._is_current(id, states.get(id))]
         self.summary.unchanged = len(known) - len(due)
@@ -76,7 +76,7 @@ class Batch:
     def grade(self, students: list[str], running: Running, progress: Progress, *, reuse: bool) -> Summary:
         """With `reuse`, code whose kept run still holds is not run again."""
         if students:
-            kept = KeptRuns(self.course, self.assignment) if running.is_reproducible else None
+            kept = self._kept_runs() if running.is_reproducible else None
             if kept and not self.dry_run:
                 kept.prepare()
             grading = Grading(
@@ -97,6 +97,10 @@ class Batch:
                     self._flush_if_due()
             self.flush()
         return self.summarise()
+
+    def _kept_runs(self) -> KeptRuns:
+        setting = self.grader.setting if isinstance(self.grader, Recalling) else setting_digest(self.course)
+        return KeptRuns(self.course, self.assignment, setting)
 
     def _preload(self, students: list[str]) -> list[str]:
         sample = students[:: len(students) // SAMPLE + 1]

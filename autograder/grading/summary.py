@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.gradebook.writer import Change
+from autograder.model.course import Course
 from autograder.model.note import Note
 
 
@@ -28,3 +29,10 @@ class Summary:
     attention: dict[str, list[Note]] = field(default_factory=dict)  # by student, for the whole class
     shifts: dict[str, Shift] = field(default_factory=dict)  # by student, where their share moved
     notices: list[str] = field(default_factory=list)  # on the assignment itself, and on held questions
+
+
+def note_on_stranger(course: Course, assignment: str, name: str) -> Note:
+    folder = course.folder("submitted", name, assignment)
+    return Note(
+        "not graded", f"{folder} belongs to nobody on the roster. Rename the folder to the student's id."
+    )

@@ -12,6 +12,7 @@ from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark, Status, read_marks
 from autograder.gradebook.scores import read_states
 from autograder.grading.choice import grader_for
+from autograder.grading.summary import note_on_stranger
 from autograder.intake.attempts import held_attempts
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.note import Note
@@ -93,11 +94,7 @@ def read_standing(course: Course, assignment: str) -> Standing:
             doubts = [Note("doubt", doubt) for doubt in mark.doubts]
             attention[mark.student.id] = [*doubts, *attention.get(mark.student.id, ())]
     for id in sorted(submitters - roster - set(states) - {TEXTBOOK}):
-        attention[id] = [
-            Note(
-                "not graded", f"{course.folder('submitted', id, assignment)} belongs to nobody on the roster"
-            )
-        ]
+        attention[id] = [note_on_stranger(course, assignment, id)]
     return Standing(
         assignment,
         templated=notebooks.personal,

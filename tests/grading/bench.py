@@ -19,15 +19,16 @@ class Work:
 
     room: object
     student: str
+    assignment: str = "quiz"
 
     def solved(self, **answers):
-        return self.room.solved("s1", **answers)
+        return self.room.solved("s1", self.assignment, **answers)
 
     def blank(self):
         return self.room.notebook("release", "s1")
 
     def submit(self, notebook, **options):
-        return self.room.submit(self.student, notebook, **options)
+        return self.room.submit(self.student, notebook, self.assignment, **options)
 
     @property
     def data(self):
@@ -39,19 +40,19 @@ class Work:
         return float(np.polyfit(*self.data, 1)[0])
 
 
-def grade_cases(room, cases, *options):
+def grade_cases(room, cases, *options, assignment="quiz"):
     """`cases` maps a name to `build(work)`, which returns a notebook or submits by itself."""
     room.enrol(*cases)
-    record = record_path(room.course, "s1", "quiz").read_text()
+    record = record_path(room.course, "s1", assignment).read_text()
     for name, build in cases.items():
-        path = record_path(room.course, name, "quiz")
+        path = record_path(room.course, name, assignment)
         path.parent.mkdir(parents=True)
         path.write_text(record.replace('"student": "s1"', f'"student": "{name}"'))
-        work = Work(room, name)
+        work = Work(room, name, assignment)
         if isinstance(notebook := build(work), dict | bytes):
             work.submit(notebook)
-    output = room.run("grade", "quiz", *options).out
-    return {mark.student.id: mark for mark in read_marks(room.course, "quiz")}, output
+    output = room.run("grade", assignment, *options).out
+    return {mark.student.id: mark for mark in read_marks(room.course, assignment)}, output
 
 
 def copy_of(room, folder):

@@ -49,6 +49,15 @@ CASES = {name: lambda w, code=code: w.solved(slope=f"slope = {code}") for name, 
     "tiny-slope": lambda w: w.solved(slope="slope = 1e-9"),
     "perfect-fit": lambda w: w.solved(residuals="residuals = 0 * salary"),
     "constant-residuals": lambda w: w.solved(residuals="residuals = np.ones(8)"),
+    "zero-slope-then-mean": lambda w: w.solved(
+        slope="slope = 0", intercept="intercept = salary.mean() - slope"
+    ),
+    "perfect-fit-then-zero": lambda w: w.solved(
+        residuals="residuals = 0 * salary", line_risk="line_risk = residuals.sum()"
+    ),
+    "constant-residuals-then-first": lambda w: w.solved(
+        residuals="residuals = np.ones(8)", line_risk="line_risk = residuals[0]"
+    ),
 }
 
 
@@ -115,6 +124,19 @@ def test_a_right_method_on_a_wrong_answer_earns_its_points(marks, case):
     assert followed(marks[case]) == ["intercept", "residuals", "line_risk"]
 
 
+@pytest.mark.parametrize(
+    ("case", "slip"),
+    [
+        ("zero-slope", "slope"),
+        ("tiny-slope", "slope"),
+        ("perfect-fit", "residuals"),
+        ("constant-residuals", "residuals"),
+    ],
+)
+def test_a_right_method_earns_its_points_after_a_start_that_makes_it_trivial(marks, case, slip):
+    assert outcomes(marks[case]) == all_correct_but(**{slip: "wrong"})
+
+
 def test_follow_through_crosses_a_skipped_step(marks):
     assert followed(marks["step-skipped"]) == ["intercept", "line_risk"]
 
@@ -124,11 +146,9 @@ def test_follow_through_crosses_a_skipped_step(marks):
     [
         ("typed-after-unexplained", "intercept"),
         ("wrong-method", "intercept"),
-        ("zero-slope", "intercept"),
-        ("zero-slope", "residuals"),
-        ("tiny-slope", "intercept"),
-        ("perfect-fit", "line_risk"),
-        ("constant-residuals", "line_risk"),
+        ("zero-slope-then-mean", "intercept"),
+        ("perfect-fit-then-zero", "line_risk"),
+        ("constant-residuals-then-first", "line_risk"),
     ],
 )
 def test_earns_no_follow_through(marks, case, question):

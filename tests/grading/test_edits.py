@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.authoring.assignment import load_assignment
+from autograder.grading.templated.autograded import with_marks
 from autograder.grading.templated.script import Script
 from autograder.model.saved import read_cells
 from autograder.model.submission import Unreadable
@@ -208,7 +209,7 @@ def test_restoring_any_notebook_gives_a_valid_one_or_a_cause(quiz, data):
     replies = [Reply() for _ in script.plan.steps]
     result = script.result(replies)
     assert not result.failed, [verdict.traceback for verdict in result.questions.values()]
-    restored = script.autograded(replies, result)
+    restored = with_marks(script.cells(replies), result, script.assignment.name)
     nbformat.validate(restored)
     ids = [node["id"] for node in restored["cells"] if "nbgrader" in node["metadata"]]
     assert sorted(ids) == sorted(released.id for released in variant.cells)

@@ -113,7 +113,7 @@ def test_check_cells_are_ignored(graded, marks):
 
 def test_functions_are_called_on_fresh_data(marks):
     assert outcomes(marks["constant-function"]) == all_correct_but(fit_line="wrong")
-    assert "fresh data" in marks["constant-function"].questions["fit_line"].message
+    assert "wrong on each" in marks["constant-function"].questions["fit_line"].message
 
 
 def test_a_linked_notebook_is_not_followed(marks):

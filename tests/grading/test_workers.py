@@ -57,10 +57,10 @@ def test_workers_give_each_student_their_mark(graded):
 def test_a_worker_that_dies_is_nobodys_zero(graded, tmp_path, monkeypatch):
     room, finish, writer = copy_of(graded, tmp_path), Grading.finish, os.getpid()
 
-    def dying(grading, begun):
+    def dying(grading, begun, runner):
         if begun.submission.student == "exits" and os.getpid() != writer:
             os.kill(os.getpid(), signal.SIGKILL)
-        return finish(grading, begun)
+        return finish(grading, begun, runner)
 
     monkeypatch.setattr("autograder.grading.workers.SUBMISSIONS_PER_WORKER", 2)
     monkeypatch.setattr(Grading, "finish", dying)
@@ -82,6 +82,9 @@ def test_a_kept_run_serves_until_something_that_it_was_given_changes(room, runs)
 
     (room.root / "submitted/reads/quiz/factor.txt").write_text("2")
     (room.root / ".runs/quiz/students/wrong").write_bytes(b"damaged")
+    for student in ("wrong", "right-0"):  # the second still has its run
+        memo = room.root / ".runs/quiz/memos" / student
+        memo.write_bytes(memo.read_bytes().replace(b"salary", b"celery"))
     room.run("regrade", "quiz", "--apply")
     assert (auto_scores(room), len(runs)) == (EXPECTED | {"reads": FULL - 1}, 2)
 

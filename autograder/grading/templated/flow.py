@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from autograder.dialects.interface import Syntax
+from autograder.dialects.python.evidence import rounded_names
 
 
 class Flow:
@@ -11,8 +12,10 @@ class Flow:
     def __init__(self, syntax: Syntax):
         self._syntax = syntax
         self._reads: dict[str, frozenset[str]] = {}
+        self._rounded: set[str] = set()
 
     def run(self, source: str) -> None:
+        self._rounded |= rounded_names(source)
         modules, builtins = self._syntax.MODULES, self._syntax.BUILTINS
         for statement in self._syntax.statements(source) or ():
             reads = frozenset(
@@ -28,6 +31,10 @@ class Flow:
     def origins(self, name: str) -> set[str]:
         """Empty for a value that was typed in."""
         return _reachable(self._reads, name)
+
+    def is_rounded(self, name: str) -> bool:
+        """Whether any code behind it rounds or formats."""
+        return bool(self._rounded) and not self._rounded.isdisjoint({name, *self.origins(name)})
 
     def is_typed(self, name: str, data: Collection[str]) -> bool:
         return name in self._reads and self.origins(name).isdisjoint(data)

@@ -12,13 +12,18 @@ from sqlalchemy import Connection
 from autograder.authoring.assignment import load_assignment
 from autograder.gradebook.layout import register
 from autograder.grading.dependencies import setting_digest, watching_reads
-from autograder.grading.grader import Graded, Task
+from autograder.grading.grader import Further, Graded, Task, in_rounds
+from autograder.grading.templated.autograded import Marked, with_marks
 from autograder.grading.templated.editions import differs_from_latest, edition_handed_in
-from autograder.grading.templated.provenance import Classmates
+from autograder.grading.templated.findings import Memo, asking_digest, calls_of
+from autograder.grading.templated.marking import mark
+from autograder.grading.templated.provenance import Classmates, foreign_data
 from autograder.grading.templated.script import Script
+from autograder.grading.templated.substitution import Substitution, may_apply
 from autograder.model.course import Course
 from autograder.model.errors import Problem
-from autograder.model.ipynb import as_file
+from autograder.model.ipynb import Node, as_file
+from autograder.model.result import Result
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import Submission, Unreadable
 from autograder.model.variant import read_record, record_path, reinstate
@@ -38,6 +43,10 @@ class TemplatedGrader:
             self.assignment = load_assignment(course.source(assignment))
 
     @cached_property
+    def setting(self) -> str:
+        return setting_digest(self.course)
+
+    @cached_property
     def digest(self) -> str:
         """A check may read a file from anywhere, so each is tried once, to see what it opens."""
         name = self.assignment.name
@@ -54,7 +63,7 @@ class TemplatedGrader:
         parts = (
             self.assignment.digest,
             content_digest(read | self._read_on_loading),
-            setting_digest(self.course),
+            self.setting,
         )
         return hashlib.sha256("".join(parts).encode()).hexdigest()
 
@@ -66,6 +75,7 @@ class TemplatedGrader:
 
     def start(self, submission: Submission, chosen: str | None) -> Task:
         name, student = self.assignment.name, submission.student
+        record = self._record_digest(student)
         if (current := read_record(self.course, student, name)) is None:
             raise Problem(
                 f"{record_path(self.course, student, name)} is missing, so this student's data are unknown. "
@@ -79,25 +89,66 @@ class TemplatedGrader:
         if file != f"{name}.ipynb":
             repairs.append(f"graded {file}, which has another name")
         repairs += submission.timestamp_repairs
-        carries = self.classmates.carried_by(saved, variant)
+        foreign = foreign_data(saved, variant)
+        carries = self.classmates.owning(foreign, student)
         flags = [f"the notebook carries the data of {other}; graded on their own" for other in carries]
         if differs_from_latest(self.course, variant, current):
             flags.append(f"handed in edition {variant.edition} of their notebook, and was graded on it")
         others = [] if chosen else _other_versions(submission, file, saved)
+        if others:
+            flags.append(f"{file} was graded, and {others[0]} was not; `grade --notebook` picks it")
         job = script.job(files, submission.limits, tuple(map(str, self.course.off_limits)))
+        memos: list[Memo] = []
 
-        def finish(replies: list[Reply]) -> Graded:
-            result = script.result(replies)
+        def finish(replies: list[Reply]) -> Graded | Further:
+            findings, cells = script.findings(replies), script.cells(replies)
+            findings = replace(findings, repairs=repairs + findings.repairs, flags=flags + findings.flags)
+            result = replace(mark(self.assignment, script.keys, findings), carries=carries)
             if others and all(verdict.outcome == "missing" for verdict in result.questions.values()):
                 raise submission.undecided([file, *others])
-            if others:
-                flags.append(f"{file} was graded, and {others[0]} was not; `grade --notebook` picks it")
-            result = replace(
-                result, repairs=repairs + result.repairs, flags=flags + result.flags, carries=carries
+            # With classmates' data or several notebooks, a result depends on more than a memo holds.
+            if record and not foreign and not others:
+                asking = asking_digest(self.assignment, script.keys, script.plan.calls)
+                memos.append(Memo(record, asking, findings, cells))
+            if not may_apply(result.questions, findings.observed):
+                return self._graded(result, cells)
+            substitution = Substitution(
+                script.plan, job, replies, findings.observed, script.keys, result.questions
             )
-            return result, {f"{name}.ipynb": as_file(script.autograded(replies, result), compact=True)}
+            return in_rounds(
+                substitution.rounds(),
+                lambda gained: self._graded(replace(result, questions=result.questions | gained), cells),
+            )
 
-        return Task(job, finish, lambda: reinstate(self.course, current, variant))
+        return Task(
+            job,
+            finish,
+            lambda: reinstate(self.course, current, variant),
+            lambda: memos[0].to_bytes() if memos else b"",
+        )
+
+    def recall(self, student: str, content: bytes) -> Graded | None:
+        memo = Memo.from_bytes(content)
+        if memo is None or memo.record != self._record_digest(student):
+            return None
+        findings, keys = memo.findings, self.assignment.keys_for(memo.findings.variant)
+        calls = calls_of(self.assignment, keys, findings.asked)
+        if memo.asking != asking_digest(self.assignment, keys, calls):
+            return None
+        result = mark(self.assignment, keys, findings)
+        return None if may_apply(result.questions, findings.observed) else self._graded(result, memo.cells)
+
+    def _graded(self, result: Result, cells: list[Node | Marked]) -> Graded:
+        name = self.assignment.name
+        return result, {f"{name}.ipynb": as_file(with_marks(cells, result, name), compact=True)}
+
+    def _record_digest(self, student: str) -> str:
+        """Empty unless the student has had just one edition."""
+        path = record_path(self.course, student, self.assignment.name)
+        with suppress(OSError):
+            if list(path.parent.iterdir()) == [path]:
+                return hashlib.sha256(path.read_bytes()).hexdigest()
+        return ""
 
 
 def _other_versions(submission: Submission, file: str, saved: list[SavedCell]) -> list[str]:

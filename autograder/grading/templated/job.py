@@ -51,6 +51,7 @@ class Observed:
     sources: tuple[str, ...] = ()  # the cells among which one set this value
     origins: set[str] = field(default_factory=set)  # the variables it was computed from
     typed: bool = False
+    unrounded: bool = False  # computed, by code that neither rounds nor formats
     changed_data: dict[str, Spot] = field(default_factory=dict)  # before it was read, and where
     position: int = 0  # of the piece after which it was read
     unrun: Piece | None = None  # a text cell that holds its code
@@ -78,11 +79,11 @@ class Plan:
             name: self._running.reader(forms[0]["kind"].read)
             for key in keys
             for name in key.exercise.questions
-            if name in calls and (forms := _forms(key, name))
+            if name in calls and (forms := forms_of(key, name))
         }
         self.steps: list[Run | Read] = [Run(self._running.PRELUDE)]
         self.ran: dict[int, Piece] = {}
-        self._positions: dict[int, int] = {}  # of each step's piece or, for a read, of the piece before it
+        self.positions: dict[int, int] = {}  # of each step's piece or, for a read, of the piece before it
         self._answered: list[str] = []
         self._looped: set[str] = set()  # last set as a loop's variable, which is never an answer
         self._helpers = Helpers(self._syntax)
@@ -107,7 +108,7 @@ class Plan:
                 self._read(name, len(pieces), again=calls[name] is None)
 
     def _add(self, step: Run | Read, position: int) -> None:
-        self._positions[len(self.steps)] = position
+        self.positions[len(self.steps)] = position
         self.steps.append(step)
 
     def _read(self, name: str, position: int, *, again: bool = False) -> None:
@@ -149,7 +150,7 @@ class Plan:
         unrun = {piece.question: piece for piece in self.pieces if piece.unrun}
         observed = {}
         for name, values in self._every_value(replies).items():
-            forms = _forms(asking[name], name) if len(values) > 1 and name in asking else None
+            forms = forms_of(asking[name], name) if len(values) > 1 and name in asking else None
             observed[name] = self._counted(name, values, forms) if forms else values[0]
         return {
             name: replace(seen, unrun=unrun[name]) if name in unrun else seen
@@ -183,7 +184,7 @@ class Plan:
                         ) - values.keys():
                             cells[name].append(number)
                 continue
-            name, position = step.name, self._positions[number]
+            name, position = step.name, self.positions[number]
             at_the_end = position == len(self.pieces) and name in values
             if reply.skipped or (at_the_end and reply == values[name][-1].reply):
                 continue
@@ -191,6 +192,7 @@ class Plan:
             setting = [last_run] if first and not at_the_end else cells[name]
             work = list(dict.fromkeys(cells[name] + setting))
             mishap, aborted = self._mishap(name, work if first and first.aborted else setting, replies, reply)
+            typed = flow.is_typed(name, data)
             values[name].append(
                 Observed(
                     reply,
@@ -200,7 +202,8 @@ class Plan:
                     aborted=aborted,
                     sources=tuple(self.ran[n].source for n in setting),
                     origins=flow.origins(name),
-                    typed=flow.is_typed(name, data),
+                    typed=typed,
+                    unrounded=not (flow.is_rounded(name) or (typed and step.calls is None)),
                     changed_data=dict(changed),
                     position=position,
                 )
@@ -263,13 +266,13 @@ class Plan:
     def _spot(self, step: int, line: int | None) -> Spot:
         lines = self.ran[step].source.split("\n")
         text = lines[line - 1].strip() if line and 0 < line <= len(lines) else ""
-        return Spot(place_of(self._positions[step], self.pieces, self.variant), text)
+        return Spot(place_of(self.positions[step], self.pieces, self.variant), text)
 
     def _role(self, piece: Piece) -> str:
         return "" if piece.index is None else self.variant.cells[piece.index].role
 
 
-def _forms(key: Key, name: str) -> list[Form] | None:
+def forms_of(key: Key, name: str) -> list[Form] | None:
     try:
         return forms_to_judge(key.expected(key.exercise.questions[name]))
     except Exception:

@@ -1,9 +1,12 @@
 """Give one question its verdict, in the order missing, type, shape, value, and say why."""
 
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from autograder.authoring.exercise import Question
+import numpy as np
+
+from autograder.authoring.exercise import Question, keyword_only
 from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.form import explain
 from autograder.authoring.key import Key
@@ -14,6 +17,7 @@ from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.interface import Syntax
 from autograder.grading.templated.answer import Answer, by_row_number, read_answer
 from autograder.grading.templated.job import Mishap, Observed, Spot
+from autograder.grading.templated.nothing import why_no_return, why_none
 from autograder.language import french_spacing, phrase
 from autograder.language.code_span import code_span
 from autograder.model.result import Outcome, Verdict
@@ -74,8 +78,8 @@ class Judge:
             verdict = self._interrupted(verdict, question, seen.mishap, seen.aborted)
         notes = self._other_values(question, seen, verdict)
         if verdict.outcome in ("wrong", "partial"):
-            changed = seen.changed_data.items()
-            notes += [self._data_changed(data, spot) for data, spot in changed if data in self.key.data]
+            changed, used = seen.changed_data.items(), self._data_used(question, seen)
+            notes += [self._data_changed(data, spot) for data, spot in changed if data in used]
         return replace(verdict, message="\n\n".join([verdict.message, *notes]))
 
     def _read(self, question: Question, seen: Observed) -> Answer:
@@ -98,7 +102,9 @@ class Judge:
     def _diagnose(self, question: Question, answer: Answer, seen: Observed) -> Diagnosis:
         """Follow-through starts from the earlier answers as they stood when this one was computed."""
         stood = {name: old for name, (until, old) in self.corrected.items() if seen.position < until}
-        return diagnose(self.key, question, answer.value, seen.origins, self.before | stood)
+        return diagnose(
+            self.key, question, answer.value, seen.origins, self.before | stood, unrounded=seen.unrounded
+        )
 
     def _other_values(self, question: Question, seen: Observed, verdict: Verdict) -> list[str]:
         """Tell staff of a choice between values, and give what the student should read about it."""
@@ -175,6 +181,14 @@ class Judge:
             return self._slipped(
                 verdict, "missing", "not_a_code_cell", self.say("not_a_code_cell", name=name)
             )
+        if question.kind == "value" and (cause := why_none(name, seen)):
+            return replace(verdict, outcome="wrong", message=self.say(cause, name=name))
+        if fault == "no-return":
+            return replace(
+                verdict, outcome="wrong", message=why_no_return(name, seen, answer.call, self.language)
+            )
+        if question.kind == "function" and answer.call < len(seen.reply.returned) and self._is_test(question):
+            return replace(verdict, outcome="wrong", message=self.say("not-true-or-false", name=name))
         if fault == "missing":
             return replace(verdict, message=self.say("missing", name=name))
         form = described(forms_to_judge(self.key.expected(question)), self.language)[answer.call]
@@ -183,6 +197,17 @@ class Judge:
             outcome: Outcome = "missing" if fault == "printed" else "wrong"
             return self._slipped(verdict, outcome, SLIPS_OF_FORM[fault], message)
         return replace(verdict, outcome="wrong", message=message)
+
+    def _is_test(self, question: Question) -> bool:
+        """Whether the function's results are truth values, which its form takes for numbers."""
+        givens = self.key.pick(keyword_only(question.compute))
+        results = (question.compute(*deepcopy(arguments), **givens) for arguments in self.key.calls(question))
+        return all(isinstance(result, bool | np.bool_) for result in results)
+
+    def _data_used(self, question: Question, seen: Observed) -> set[str]:
+        """A function's parameter may have the name of some data."""
+        used = seen.origins & self.key.data.keys()
+        return used - set(question.arguments) if question.kind == "function" else used
 
     def _slipped(self, verdict: Verdict, outcome: Outcome, slip: str, message: str) -> Verdict:
         return replace(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
+from typing import Any
 
 from autograder.dialects.python.syntax import bound_names, literals
 from autograder.model.course import Course
@@ -33,29 +34,33 @@ def require_this_assignment(
         )
 
 
+def foreign_data(saved: list[SavedCell], variant: Variant) -> list[dict[str, Any]]:
+    """What each cell sets the data to, where that is not what this student was given."""
+    found = []
+    changed = {cell.source: None for cell in saved if cell.kind == "code"}
+    for released in variant.cells:
+        changed.pop(released.source, None)
+    for draw in variant.draws.values():
+        for values in (literals(source, draw.data) for source in changed):
+            numbers = sum(repr(value).count(",") + 1 for value in values.values())
+            if numbers >= TELLING_NUMBERS and any(value != draw.data[name] for name, value in values.items()):
+                found.append(values)
+    return found
+
+
 class Classmates:
     """Their records are read only once a notebook holds data that are not its student's."""
 
     def __init__(self, course: Course, assignment: str):
         self.course, self.assignment = course, assignment
 
-    def carried_by(self, saved: list[SavedCell], variant: Variant) -> dict[str, list[str]]:
+    def owning(self, foreign: list[dict[str, Any]], student: str) -> dict[str, list[str]]:
         """Each classmate who alone was given all the data that one cell sets, with those variables."""
         found: dict[str, list[str]] = {}
-        changed = {cell.source: None for cell in saved if cell.kind == "code"}
-        for released in variant.cells:
-            changed.pop(released.source, None)
-        for draw in variant.draws.values():
-            for values in (literals(source, draw.data) for source in changed):
-                numbers = sum(repr(value).count(",") + 1 for value in values.values())
-                if numbers >= TELLING_NUMBERS and any(
-                    value != draw.data[name] for name, value in values.items()
-                ):
-                    owners = set.intersection(
-                        *(self._owners[name, repr(value)] for name, value in values.items())
-                    )
-                    if len(owners) == 1 and variant.student not in owners:
-                        found.setdefault(owners.pop(), []).extend(values)
+        for values in foreign:
+            owners = set.intersection(*(self._owners[name, repr(value)] for name, value in values.items()))
+            if len(owners) == 1 and student not in owners:
+                found.setdefault(owners.pop(), []).extend(values)
         return found
 
     @cached_property

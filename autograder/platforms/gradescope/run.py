@@ -89,13 +89,12 @@ def _grade_as(root: Path, course: Course, manifest: dict[str, Any], student: str
     task = TemplatedGrader(course, manifest["assignment"]).start(submission, None)
     with Pool(1, confined=manifest["confined"], hidden=[root]) as pool:
         try:
-            replies = pool.submit(task.job).result(deadline - time.monotonic()) if task.job else []
+            result, _ = task.carry_out(lambda job: pool.submit(job).result(deadline - time.monotonic()))
         except TimeoutError:
             raise Problem(
                 f"Grading was stopped after {manifest['seconds']} seconds, before Gradescope's timeout could give 0. "
                 "Raise that timeout and make the bundle with --minutes, or grade this notebook with riskgrader."
             ) from None
-    result, _ = task.finish(replies)
     print(
         *map(str, result.attention),
         *dict.fromkeys(verdict.held for verdict in result.questions.values() if verdict.held),
