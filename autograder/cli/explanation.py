@@ -42,6 +42,7 @@ def _question(name: str, verdict: Verdict) -> Iterator[str]:
     notes = [
         "held" if is_held else verdict.outcome,
         verdict.mistake and f"mistake {verdict.mistake}",
+        not verdict.mistake and verdict.explanation and verdict.explanation.cause,
         verdict.follow_through and "follow-through",
     ]
     yield f"{name}: {score}/{verdict.max_score:g}, {', '.join(note for note in notes if note)}"
@@ -50,6 +51,7 @@ def _question(name: str, verdict: Verdict) -> Iterator[str]:
         "expected": verdict.expected,
         f"cell {verdict.cell}": verdict.work.strip(),
         "feedback": verdict.message,
+        "edit": verdict.explanation.disclosure if verdict.explanation else "",
         "held": verdict.held if is_held else "",
         "comment": verdict.comment,
         "traceback": verdict.traceback.strip(),

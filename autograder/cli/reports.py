@@ -6,8 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.app import AssignmentName, Students, command, counted, current_course, say, warn
+from autograder.cli.app import (
+    AssignmentName,
+    Students,
+    command,
+    counted,
+    current_course,
+    progress_bar,
+    say,
+    warn,
+)
 from autograder.cli.following import showing
+from autograder.cli.grading import Jobs, Scheduler, Unconfined
 
 if TYPE_CHECKING:
     from autograder.model.course import Course
@@ -21,13 +31,30 @@ def feedback(
     solutions: Annotated[
         bool, typer.Option("--solutions", help="Add the worked solution, once the assignment is closed.")
     ] = False,
+    edits: Annotated[
+        bool | None,
+        typer.Option(
+            "--edits/--no-edits",
+            help="Whether explanations give their edits and expected values once it is closed. "
+            "They do unless told, and your choice is remembered.",
+            show_default=False,
+        ),
+    ] = None,
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
+    scheduler: Scheduler = None,
 ) -> None:
-    """Write each student's feedback page. None is written while that student's deadline is open."""
+    """Explain the wrong answers and write each student's page. None is written while their deadline is open."""
     from autograder.language.lists import named
+    from autograder.services.grading import Running
     from autograder.services.reports import give_feedback
 
-    course = current_course()
-    with showing(give_feedback(course, assignment, only=student, solutions=solutions)) as returned:
+    course, running = current_course(), Running(jobs, unconfined, scheduler)
+    with progress_bar(f"Explaining {assignment}") as progress:
+        done = give_feedback(
+            course, assignment, running, only=student, solutions=solutions, edits=edits, progress=progress
+        )
+    with showing(done) as returned:
         pages = counted(len(returned.written), "feedback page")
         say(f"Wrote {pages} of {assignment}, in {course.step('feedback')}.")
         notes = {
@@ -39,6 +66,11 @@ def feedback(
         for note, ids in notes.items():
             if ids:
                 say(f"{note}: {named(ids)}.")
+        if returned.withheld:
+            say(f"The pages give no edit or expected value: {returned.withheld}.")
+        for cause in dict.fromkeys(returned.unsearched.values()):
+            ids = sorted(id for id, own in returned.unsearched.items() if own == cause)
+            warn(f"The code of {named(ids)} was not tried, so their pages explain less. {cause}")
         for id, cause in returned.failed.items():
             warn(f"The page of {id} could not be written: {cause}")
     if returned.failed:

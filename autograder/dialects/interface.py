@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from autograder.authoring.form import Form
+from autograder.dialects.edit import Edit, Scope
 from autograder.sandbox.statement import Statement
 
 FORM_CHECK = "check_form"  # the function that a graded notebook calls under each answer
@@ -84,8 +85,39 @@ class Running(Protocol):
         """An answer kind's `read`, as the `reader` of a Read step."""
 
 
+class Editing(Protocol):
+    """What the search for a repair needs. No text makes any of these raise."""
+
+    AS_IT_IS: str  # the `reader` of what the bench returns
+
+    def edits(self, source: str, scope: Scope) -> list[Edit]:
+        """The small changes that might mend this code, always in the same order."""
+
+    def essentials(self, source: str, name: str) -> str:
+        """The answer with what only shows or tries it blanked out. Every other character keeps its place."""
+
+    def imports(self, source: str) -> list[str]:
+        """The statements that load its libraries."""
+
+    def lightened(self, source: str, factor: int) -> str:
+        """With each large count divided by `factor`, so that a simulation is quick."""
+
+    def tokens(self, source: str) -> list[str]:
+        """By which two pieces of code are found alike."""
+
+    def names_in(self, source: str) -> set[str]:
+        """Every word that may be a variable, even in code that does not parse."""
+
+    def bench(self, name: str, read: Callable[[Any], Any]) -> str:
+        """The cell that defines `name`, which runs versions of an answer. explaining/bench.py calls it."""
+
+    def common_error(self, error: str) -> tuple[str, dict[str, str]] | None:
+        """Its name in language/errors.toml, and what that sentence quotes."""
+
+
 @dataclass(frozen=True)
 class Dialect:
     writing: Writing
     syntax: Syntax
     running: Running
+    editing: Editing

@@ -27,6 +27,7 @@ Kind = Literal[
     "platform-status",  # what Moodle's worksheet last showed of a student: the fields of `Shown`
     "released-late",  # after their classmates: the student's deadline that had already passed, in ISO 8601
     "closed",  # of the class: staff closed the assignment
+    "edits-withheld",  # of the class: feedback shows no edit or expected value, even once it is closed
     "solutions",  # of the class: when worked solutions first went out, in ISO 8601
 ]
 

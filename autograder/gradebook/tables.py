@@ -89,6 +89,14 @@ result = Table(
     Column("body", Text, nullable=False),  # JSON
 )
 
+explanation = Table(
+    "riskgrader_explanation",
+    OURS,
+    Column("assignment", String(128), primary_key=True),
+    Column("student", String(128), primary_key=True),
+    Column("body", Text, nullable=False),  # JSON
+)
+
 # Never updated: the latest row of a kind holds. The student is "" for the whole class.
 decision = Table(
     "riskgrader_decision",

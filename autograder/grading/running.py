@@ -36,6 +36,9 @@ class Running:
         return Pool(lanes, confined=confined, preload=preload, hidden=course.private_paths, data=data)
 
 
+HERE = Running()  # confined, on this machine
+
+
 class OnDemand(ExitStack):
     """A runner that starts with its first job. Judging kept runs again needs none."""
 

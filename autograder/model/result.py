@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from autograder.model import stored
+from autograder.model.explanation import Explanation
 from autograder.model.note import Note
 
 Cause = Literal["closed", "empty", "damaged", "format", "other", "large", "several"]
@@ -14,7 +15,7 @@ Outcome = Literal[
 
 @dataclass(frozen=True)
 class Verdict:
-    """One question. Students may see everything here but `expected`, `traceback` and `held`."""
+    """One question. Students may see everything here but `expected`, `traceback`, `held` and `explanation`."""
 
     outcome: Outcome
     score: float | None
@@ -36,6 +37,16 @@ class Verdict:
     grade_cell: tuple[str, str] = ("", "")  # the notebook and the grade id that carry the mark in nbgrader
     held: str = ""  # what in our environment kept it from being judged, and how to mend that
     comment: str = ""  # a marker's, added when marks are read
+    explanation: Explanation | None = None  # likewise, once `feedback` has run
+
+    @property
+    def lost_points(self) -> bool:
+        """By the grader's own judgement of code."""
+        return not self.written and self.score is not None and self.score < self.max_score
+
+    @property
+    def cause_title(self) -> str:
+        return self.explanation.title if self.explanation else self.mistake_title
 
 
 @dataclass(frozen=True)

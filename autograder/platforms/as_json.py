@@ -30,13 +30,17 @@ def _student(mark: Mark) -> dict[str, Any]:
         "submitted": mark.submitted.isoformat() if mark.submitted else None,
         "days_late": mark.days_late,
         "penalty": mark.penalty,
-        "questions": {name: _question(verdict) for name, verdict in mark.questions.items()},
+        "questions": {name: _question(verdict, mark.discloses) for name, verdict in mark.questions.items()},
     }
 
 
-def _question(verdict: Verdict) -> dict[str, Any]:
+def _question(verdict: Verdict, discloses: bool) -> dict[str, Any]:
     always = {name: getattr(verdict, name) for name in ("outcome", "score", "max_score", "message")}
     sometimes = {name: getattr(verdict, name) for name in ("mistake", "follow_through", "comment")}
+    if found := verdict.explanation:
+        sometimes |= {"cause": found.cause, "repaired": found.repaired}
+        if discloses and found.disclosure:
+            always["message"] += f"\n\n{found.disclosure}"
     return always | {name: value for name, value in sometimes.items() if value}
 
 

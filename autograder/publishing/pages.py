@@ -1,4 +1,4 @@
-"""Keep the pages in feedback/ true. Only `riskgrader feedback` adds a page, or puts solutions on one."""
+"""Keep the pages in feedback/ true. Only `riskgrader feedback` adds a page, or puts solutions or edits on one."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,19 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.gradebook.students import read_students
+from autograder.grading.running import Running
 from autograder.language.lists import named
 from autograder.model.course import Course
 from autograder.platforms.shared.changes import Changes
-from autograder.reports.feedback import Returned, is_due, page_path, update_solutions, write_pages
+from autograder.reports.feedback import (
+    Returned,
+    is_due,
+    page_path,
+    update_solutions,
+    with_explanations,
+    write_pages,
+)
+from autograder.reports.feedback_page import Extras
 from autograder.reports.stamp import Stamp
 
 
@@ -23,15 +32,15 @@ def follow_pages(
     due = {mark.student.id: mark for mark in marks if is_due(mark, life)}
     stale = [mark for id, mark in due.items() if not stamps[id].is_true_of(course, assignment, mark, life)]
 
-    solved = {id for id, stamp in stamps.items() if stamp.solutions}
-    keep_solutions = solved if life.closed else set()
+    solved = {id for id, stamp in stamps.items() if stamp.extras.solutions}
     returned = Returned()
-    if worked := [mark for mark in stale if mark.student.id in keep_solutions]:
-        write_pages(
-            course, assignment, update_solutions(course, assignment, worked, returned), True, returned
-        )
-    bare = [mark for mark in stale if mark.student.id not in keep_solutions]
-    write_pages(course, assignment, bare, False, returned)
+    stale = with_explanations(course, assignment, stale, returned, Running()) if stale else []
+    for extras in {stamps[mark.student.id].extras for mark in stale}:
+        group = [mark for mark in stale if stamps[mark.student.id].extras == extras]
+        still = Extras(extras.solutions and life.closed, extras.edits and group[0].discloses)
+        if still.solutions:
+            group = update_solutions(course, assignment, group, returned)
+        write_pages(course, assignment, group, still, returned)
 
     changes = Changes(
         sorted(returned.written), [id for id in stamps if id not in due or id in returned.failed]

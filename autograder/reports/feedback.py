@@ -6,18 +6,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.authoring.assignment import load_assignment
+from autograder.explaining.batch import explain_class
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide, in_force
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.gradebook.publications import publishing
+from autograder.grading.running import HERE, Running
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.variant import record_path
 from autograder.release.publish import orders_for, publish_one
-from autograder.reports.feedback_page import feedback_page
+from autograder.reports.feedback_page import Extras, feedback_page
 from autograder.reports.stamp import Stamp
 from autograder.system.files import write_whole
+from autograder.system.progress import Progress, no_progress
 
 PAGES_PER_TRANSACTION = 100
 
@@ -32,13 +35,21 @@ class Returned:
     not_graded: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)  # an earlier page no longer held
     failed: dict[str, str] = field(default_factory=dict)  # with the cause
+    withheld: str = ""  # why the edits that were found are not on the pages
+    unsearched: dict[str, str] = field(default_factory=dict)  # written without trying their code, and why
 
     def fail(self, student: str, error: Exception) -> None:
         self.failed[student] = str(error) if isinstance(error, Problem | OSError) else repr(error)
 
 
 def write_feedback(
-    course: Course, assignment: str, *, only: Collection[str] | None = None, solutions: bool = False
+    course: Course,
+    assignment: str,
+    *,
+    only: Collection[str] | None = None,
+    solutions: bool = False,
+    running: Running = HERE,
+    progress: Progress = no_progress,
 ) -> Returned:
     returned = Returned()
     with course.working_on(assignment), publishing(course, assignment):
@@ -60,8 +71,33 @@ def write_feedback(
                 returned.removed.append(id)
         if solutions:
             due = update_solutions(course, assignment, due, returned)
-        write_pages(course, assignment, due, solutions, returned)
+        due = with_explanations(course, assignment, due, returned, running, progress)
+        discloses = any(mark.discloses for mark in due)
+        if not discloses and any(
+            v.explanation and v.explanation.disclosure for m in due for v in m.questions.values()
+        ):
+            returned.withheld = (
+                "you chose --no-edits"
+                if life.closed
+                else f"{life.why_open(course)}. Run this again once it is closed"
+            )
+        write_pages(course, assignment, due, Extras(solutions, discloses), returned)
     return returned
+
+
+def with_explanations(
+    course: Course,
+    assignment: str,
+    marks: list[Mark],
+    returned: Returned,
+    running: Running,
+    progress: Progress = no_progress,
+) -> list[Mark]:
+    explained = explain_class(course, assignment, marks, running, progress)
+    returned.unsearched |= explained.unsearched
+    return (
+        read_marks(course, assignment, [mark.student.id for mark in marks]) if explained.students else marks
+    )
 
 
 def page_path(course: Course, student: str, assignment: str) -> Path:
@@ -83,10 +119,10 @@ def is_current(course: Course, assignment: str, mark: Mark, life: Life) -> bool:
 
 
 def write_pages(
-    course: Course, assignment: str, marks: list[Mark], solutions: bool, returned: Returned
+    course: Course, assignment: str, marks: list[Mark], extras: Extras, returned: Returned
 ) -> None:
     for start in range(0, len(marks), PAGES_PER_TRANSACTION):
-        _write_some(course, assignment, marks[start : start + PAGES_PER_TRANSACTION], solutions, returned)
+        _write_some(course, assignment, marks[start : start + PAGES_PER_TRANSACTION], extras, returned)
 
 
 def update_solutions(course: Course, name: str, marks: list[Mark], returned: Returned) -> list[Mark]:
@@ -109,7 +145,7 @@ def update_solutions(course: Course, name: str, marks: list[Mark], returned: Ret
 
 
 def _write_some(
-    course: Course, assignment: str, marks: list[Mark], solutions: bool, returned: Returned
+    course: Course, assignment: str, marks: list[Mark], extras: Extras, returned: Returned
 ) -> None:
     """Inside a transaction, so that no page is written while the gradebook cannot record it."""
     with transaction(course, write=True) as db:
@@ -118,8 +154,8 @@ def _write_some(
         for mark in marks:
             id = mark.student.id
             try:
-                stamp = Stamp.of(course, assignment, mark, solutions)
-                page = feedback_page(course, assignment, mark, str(stamp), solutions)
+                stamp = Stamp.of(course, assignment, mark, extras)
+                page = feedback_page(course, assignment, mark, str(stamp), stamp.extras)
                 write_whole(page_path(course, id, assignment), page)
             except Exception as error:
                 returned.fail(id, error)
@@ -129,7 +165,7 @@ def _write_some(
                 returned.provisional.append(id)
             if id not in recorded and (mark.questions or mark.score is not None):
                 decide(db, assignment, id, "feedback", now)
-            if solutions and mark.questions:
+            if extras.solutions and mark.questions:
                 solutions_out = True
         if solutions_out and not in_force(db, assignment, "solutions"):
             decide(db, assignment, CLASS, "solutions", now)

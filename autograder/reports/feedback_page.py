@@ -12,6 +12,7 @@ from autograder.gradebook.marks.reading import Mark
 from autograder.language import phrase
 from autograder.language.dates import in_words
 from autograder.language.numbers import in_prose
+from autograder.language.shown_code import shown_code
 from autograder.model.course import Course
 from autograder.model.result import Verdict
 from autograder.model.variant import read_record
@@ -24,6 +25,14 @@ from autograder.reports.wrong_answers import echoed
 TO_REVISE = 3
 MINUS = re.compile(r"(?:(?<!\w)|(?<=\de))-(?=\d)")  # and not the hyphen of a word or a date
 LONGEST_OUTPUT, LONGEST_VALUE = 1500, 400  # characters
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a page may hold only once the assignment is closed."""
+
+    solutions: bool = False
+    edits: bool = False  # that mend the student's code, and the values that were expected
 
 
 @dataclass(frozen=True)
@@ -60,9 +69,7 @@ class Answer:
 
     @property
     def code(self) -> str:
-        return self.verdict.work.replace(f"# {phrase(self.language, 'notebook.code-here')}", "", 1).strip(
-            "\n"
-        )
+        return shown_code(self.verdict.work, self.language)
 
     @property
     def printed(self) -> str:
@@ -76,7 +83,7 @@ class Answer:
         return shortened(MINUS.sub("−", in_prose(value, self.language, ".6g")), LONGEST_VALUE)
 
 
-def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, solutions: bool) -> str:
+def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, extras: Extras) -> str:
     student = mark.student
     variant = read_record(course, student.id, assignment)
     language = (
@@ -85,7 +92,7 @@ def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, solut
         else (variant.language if variant else student.language or course.settings.language)
     )
     if variant and mark.questions:
-        materials = read_materials(course, variant, solutions)
+        materials = read_materials(course, variant, extras.solutions)
     else:
         materials = read_plain_materials(course, assignment, mark)
     # A mark given by hand hides the slip that the grader found.
@@ -111,6 +118,7 @@ def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, solut
         state="needs-marking" if mark.status == "grader-error" and answers else mark.status,
         notes=list(_notes(mark, answers, language, date(mark.deadline) if mark.deadline else "")),
         answers=answers,
+        discloses=extras.edits,
         sections_to_reread={answer.material.section for answer in answers if answer.lost > 0},
         revise=to_revise(answers),
         practice_name=practice.name,
@@ -127,20 +135,20 @@ def practice_path(course: Course, student: str, assignment: str) -> Path:
 
 
 def to_revise(answers: list[Answer]) -> list[list[Answer]]:
-    """Each topic holds the questions lost to one cause. A named mistake, which is easy to mend, counts double."""
+    """Each topic holds the questions lost to one cause. A named cause, which is easy to mend, counts double."""
     topics: dict[str, list[Answer]] = {}
     causes: dict[str, str] = {}
     for answer in answers:
         if answer.lost > 0:
             origin = echoed(answer.verdict, causes)
-            causes[answer.name] = causes[origin] if origin else answer.verdict.mistake_title or answer.name
+            causes[answer.name] = causes[origin] if origin else answer.verdict.cause_title or answer.name
             topics.setdefault(causes[answer.name], []).append(answer)
 
     def urgency(topic: list[Answer]) -> tuple[bool, float]:
         verdict = topic[0].verdict
-        if verdict.outcome == "missing" and not verdict.mistake and len(topic) == 1:
+        if verdict.outcome == "missing" and not verdict.cause_title and len(topic) == 1:
             return True, topic[0].position  # blanks come last, easiest first
-        return False, -sum(answer.lost for answer in topic) * (2 if verdict.mistake else 1)
+        return False, -sum(answer.lost for answer in topic) * (2 if verdict.cause_title else 1)
 
     return sorted(topics.values(), key=urgency)[:TO_REVISE]
 

@@ -48,7 +48,8 @@ def make_demo(folder: Path, size: int, language: str, stages: Stages = no_stages
     with stages(f"Grading {ASSIGNMENT}") as progress:
         grade(course, ASSIGNMENT, running, progress=progress)
     seconds = time.monotonic() - started
-    write_feedback(course, ASSIGNMENT)
+    with stages(f"Explaining {ASSIGNMENT}") as progress:
+        write_feedback(course, ASSIGNMENT, running=running, progress=progress)
     students = [_simulated(mark, habits[mark.student.id]) for mark in read_marks(course, ASSIGNMENT)]
     with_mistakes = next((id for id, habit in habits.items() if habit == "partly right"), roster[0].id)
     return Demo(course, released, seconds, students, page_path(course, with_mistakes, ASSIGNMENT))

@@ -4,7 +4,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide
 from autograder.gradebook.students import find_student
 from autograder.grading.batch import Batch
-from autograder.grading.running import Running
+from autograder.grading.running import HERE, Running
 from autograder.grading.submissions import submission_of
 from autograder.grading.summary import Summary
 from autograder.model.course import Course
@@ -14,8 +14,6 @@ from autograder.services.following import Done, Followed, change_then_follow, ch
 from autograder.system.progress import Progress, no_progress
 
 __all__ = ["Running", "Summary", "choose_notebook", "grade", "regrade"]
-
-HERE = Running()
 
 
 @changes_course

@@ -53,6 +53,11 @@ class Life:
         return f"it has no deadline, and nothing has come from {names}{more}"
 
 
+def may_disclose(db: Connection, course: Course, assignment: str) -> bool:
+    """An edit or an expected value is part of a solution, so it waits until nobody is still at work."""
+    return not in_force(db, assignment, "edits-withheld") and Life.read(db, course, assignment).closed
+
+
 def close(db: Connection, assignment: str, reason: str) -> None:
     """The decision lists the deadlines that it cuts short. Any other was given later, and reopens it."""
     everyone = list(read_students(db, with_leavers=True))  # a leaver may come back

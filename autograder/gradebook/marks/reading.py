@@ -7,9 +7,11 @@ from typing import Literal
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Decision, in_force
+from autograder.gradebook.explanations import Explanations, explained, read_explanations
 from autograder.gradebook.layout import Layout, Slot, read_layout
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.late_plugin import late_plugin
+from autograder.gradebook.marks.life import may_disclose
 from autograder.gradebook.marks.overrides import Override, read_overrides
 from autograder.gradebook.scores import Grade, Rows, State, read_results, read_rows, read_states
 from autograder.gradebook.students import find_students, read_students, require_roster
@@ -40,6 +42,8 @@ class Mark:
     decision: Decision | None = None  # the override or the excuse, with its reason
     result: Result | None = None  # as graded; None when there is none, or the work has changed since
     checks: str = ""  # a digest of what graded it
+    work: str = ""  # and of what it graded
+    discloses: bool = False  # explanations may give their edits and expected values
     override: Override | None = None
     doubts: list[str] = field(default_factory=list)  # marks that were typed but cannot be right
 
@@ -64,6 +68,8 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
         results = {result.student: result for result in read_results(db, assignment, only)}
         deadlines = Deadlines.read(db, assignment)
         overrides, excuses = read_overrides(db, assignment), in_force(db, assignment, "excused")
+        explanations = read_explanations(db, assignment, only)
+        discloses = bool(explanations) and may_disclose(db, course, assignment)
         nbgraders_rule = not (templated or in_force(db, assignment, "penalty"))
     if layout and layout.slots:
         max_score = layout.max_score
@@ -73,8 +79,9 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
     marks = []
     for student in students:
         id = student.id
-        checks = states[id].checks if id in states else ""
-        mark = Mark(student, "not-submitted", max_score, deadline=deadlines.of(id), checks=checks)
+        mark = Mark(student, "not-submitted", max_score, deadline=deadlines.of(id), discloses=discloses)
+        if id in states:
+            mark = replace(mark, checks=states[id].checks, work=states[id].work)
         folder = course.folder("submitted", id, assignment)
         work = Submission.at(folder, id, course.settings.limits) if folder.is_dir() else None
         if work and not _was_graded(work, states.get(id), rows.get(id)):
@@ -87,7 +94,9 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
                 submitted=work.timestamp if work else None,
             )
         elif layout and id in rows:
-            mark = _scored(course, mark, layout, rows[id], results.get(id), deadlines)
+            mark = _scored(
+                course, mark, layout, rows[id], results.get(id), explanations.get(id, {}), deadlines
+            )
             if nbgraders_rule:
                 mark = _with_nbgraders_penalty(course, mark, rows[id])
         if id in excuses:
@@ -109,7 +118,13 @@ def _was_graded(work: Submission, state: State | None, rows: Rows | None) -> boo
 
 
 def _scored(
-    course: Course, mark: Mark, layout: Layout, rows: Rows, result: Result | None, deadlines: Deadlines
+    course: Course,
+    mark: Mark,
+    layout: Layout,
+    rows: Rows,
+    result: Result | None,
+    explanations: Explanations,
+    deadlines: Deadlines,
 ) -> Mark:
     slots = [slot for slot in layout.slots if slot.id in rows.grades]
     grades = {(slot.notebook, slot.name): rows.grades[slot.id] for slot in slots}
@@ -130,6 +145,7 @@ def _scored(
                 "Mark it again; a bonus goes in the formgrader's extra credit"
             )
             grade = None
+        verdict = explained(name, verdict, mark.work, explanations)
         questions[name] = replace(_as_marked(verdict, grade, language), comment=comment)
     status = _status(questions.values())
     max_score = sum(verdict.max_score for verdict in questions.values())
@@ -224,6 +240,7 @@ def _as_marked(verdict: Verdict, grade: Grade | None, language: str) -> Verdict:
         mistake=None,
         mistake_title="",
         follow_through=False,
+        explanation=None,
     )
 
 

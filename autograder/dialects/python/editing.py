@@ -1,0 +1,82 @@
+"""Python, as the search for a repair sees it."""
+
+import ast
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from autograder.dialects.python import cell_text, syntax
+from autograder.dialects.python.common_errors import common_error
+from autograder.dialects.python.edits import edits
+from autograder.dialects.python.embed import installer
+from autograder.dialects.python.trials import trial_bench
+
+__all__ = [
+    "AS_IT_IS",
+    "bench",
+    "common_error",
+    "edits",
+    "essentials",
+    "imports",
+    "lightened",
+    "names_in",
+    "tokens",
+]
+
+AS_IT_IS = "def read(value): return value"
+TOKEN = re.compile(r"#.*|\bnp\.|(\w+(?:\.\d+)?|\*\*|//|[<>=!+-]=|[^\s\w.,])")
+LARGE_COUNT = re.compile(r"(?<![\w.])\d[\d_]{3,}(?![\w.])")
+DISPLAY = re.compile(r"\s*(print|display|check_form|assert|plt\.|ax\.|fig\b|[%!])")
+
+
+@cache
+def bench(name: str, read: Callable[[Any], Any]) -> str:
+    return installer("Trials", name, trial_bench, read)
+
+
+def tokens(source: str) -> list[str]:
+    return [token for token in TOKEN.findall(source) if token]
+
+
+def names_in(source: str) -> set[str]:
+    return set(re.findall(r"(?<![\w.])[^\W\d]\w*", re.sub(r"#.*", "", source)))
+
+
+def lightened(source: str, factor: int) -> str:
+    def smaller(found: re.Match[str]) -> str:
+        count = int(found[0].replace("_", ""))
+        return str(count // factor if count >= 1000 else count)
+
+    return LARGE_COUNT.sub(smaller, source)
+
+
+def imports(source: str) -> list[str]:
+    trees = (tree for statement in syntax.statements(source) or () for tree in ast.walk(statement.tree))
+    return [ast.unparse(tree) for tree in trees if isinstance(tree, ast.Import | ast.ImportFrom)]
+
+
+def essentials(source: str, name: str) -> str:
+    lines = source.split("\n")
+    statements = syntax.statements(source) or ()
+    setting = [at for at, statement in enumerate(statements) if name in statement.alters]
+    spare = {number for number, line in enumerate(lines) if re.match(r"[%!]", line)}
+    needed: set[int] = set()
+    for at, statement in enumerate(statements):
+        later = bool(setting) and at > setting[-1]
+        # A function may use a helper or a constant that is defined below it.
+        serves = (
+            later
+            and name not in statement.reads
+            and not statement.alters.isdisjoint(statements[setting[-1]].reads)
+        )
+        shows = bool(setting) and DISPLAY.match(lines[statement.lines.start])
+        is_stub = cell_text.is_stub(statement.tree, [name])
+        calls_it = bool(setting) and isinstance(statements[setting[-1]].tree, ast.FunctionDef)
+        if shows or is_stub or (later and not (serves and calls_it)):
+            spare.update(statement.lines)
+        else:
+            needed.update(statement.lines)
+    return "\n".join(
+        " " * len(line) if number in spare - needed else line for number, line in enumerate(lines)
+    )

@@ -1,0 +1,130 @@
+"""One answer that lost points, with all that is needed to try it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.authoring.exercise import Question
+from autograder.authoring.expected import Expected
+from autograder.authoring.key import Key
+from autograder.explaining.bench import Bench, Call, Series, Target, Trial
+from autograder.explaining.excerpt import Excerpt, solution_excerpt
+from autograder.explaining.sheets import Shared, Sheet
+from autograder.explaining.trial_inputs import Inputs, expected_of, trial_inputs
+from autograder.model.result import Verdict
+
+# Other data sets. A few classes or choices come out right by luck far more often than a measure does.
+PROOFS_OF_A_MEASURE, PROOFS_OF_A_SIMULATION, PROOFS_OF_A_CHOICE = 2, 3, 7
+
+
+@dataclass(frozen=True)
+class Case:
+    sheet: Sheet
+    verdict: Verdict
+    answer: Excerpt  # with the earlier answers put right
+    solution: Excerpt
+    bench: Bench
+    shared: Shared
+
+    @property
+    def name(self) -> str:
+        return self.answer.name
+
+    @cached_property
+    def key(self) -> Key:
+        return self.sheet.asking(self.name)[0]
+
+    @cached_property
+    def question(self) -> Question:
+        return self.sheet.asking(self.name)[1]
+
+    @property
+    def is_function(self) -> bool:
+        return self.question.kind == "function"
+
+    def expected(self, sheet: Sheet) -> Expected:
+        key, question = sheet.asking(self.name)
+        return key.expected(question)
+
+    def calls(self, sheet: Sheet) -> tuple[Call, ...] | None:
+        key, question = sheet.asking(self.name)
+        return key.calls(question) if self.is_function else None
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.expected(self.sheet).allows_for_rounding
+
+    @cached_property
+    def other_sheets(self) -> list[Sheet]:
+        count = PROOFS_OF_A_MEASURE
+        if self.is_simulated:
+            count = PROOFS_OF_A_SIMULATION
+        elif not (self.is_function or self.expected(self.sheet).continuous):
+            count = PROOFS_OF_A_CHOICE
+        return self.shared.other_sheets(count)
+
+    @cached_property
+    def can_be_proven(self) -> bool:
+        """An answer that is the same for everyone, such as 0, can be reached by many a wrong way."""
+        own = self.expected(self.sheet)
+        return self.is_function or any(
+            not own.accepts(self.expected(sheet).value) for sheet in self.other_sheets
+        )
+
+    def series(self, excerpt: Excerpt, sheet: Sheet, sources: list[str], **options: int) -> Series:
+        return Series(excerpt.setting(sheet), sources, self.calls(sheet), **options)  # type: ignore[arg-type]
+
+    @cached_property
+    def as_written(self) -> Trial:
+        return self.bench.run(self.series(self.answer, self.sheet, [self.answer.code], limit=self.patience))[
+            0
+        ][0]
+
+    @cached_property
+    def on_other_data(self) -> list[Trial]:
+        every = (
+            self.series(self.answer, sheet, [self.answer.code], limit=self.patience)
+            for sheet in self.other_sheets
+        )
+        return [trials[0] for trials in self.bench.run(*every)]
+
+    @property
+    def patience(self) -> int:
+        """The work after which the student's own code is taken never to end."""
+        return 10 * self.solution_work + 100_000 if self.verdict.outcome == "timeout" else Series.limit
+
+    @property
+    def solution_work(self) -> int:
+        return self.shared.once(("work", self.name), lambda: self._run_the_solution(None).work)
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """For a function: small and varied arguments, of which none is hidden, and what each should give."""
+        calls = self.shared.once(("inputs", self.name), self._sound_inputs)
+        return Inputs(self.key, self.question, calls)
+
+    def _sound_inputs(self) -> list[Call]:
+        """An input is fair if the check and the worked solution agree on it."""
+        key, question = self.shared.other_sheets(1)[0].asking(self.name)
+        known = [
+            (call, right)
+            for call in trial_inputs(key, question)
+            if (right := expected_of(key, question, call))
+        ]
+        if not known:
+            return []
+        calls = [call for call, _ in known]
+        score = Target([right for _, right in known]).score(self._run_the_solution(calls))
+        return [call for call, agrees in zip(calls, score.right, strict=True) if agrees]
+
+    def _run_the_solution(self, calls: list[Call] | None) -> Trial:
+        [sheet] = self.shared.other_sheets(1)
+        solution = solution_excerpt(sheet, self.name)
+        series = Series(
+            solution.setting(sheet), [solution.code], calls or self.calls(sheet), apart=bool(calls)
+        )
+        return self.without_files.run(series)[0][0]
+
+    @property
+    def without_files(self) -> Bench:
+        """For the worked solution, beside which nothing of the student's may be."""
+        return Bench(self.bench.runner, self.name, self.bench.right, self.bench.limits)

@@ -1,0 +1,60 @@
+"""The smallest input on which a student's function fails. It is never one of the hidden ones."""
+
+from typing import Any
+
+from autograder.authoring.expected import Expected
+from autograder.dialects.discovery import DEFAULT
+from autograder.explaining.bench import Series, Target
+from autograder.explaining.case import Case
+from autograder.explaining.excerpt import Excerpt
+from autograder.explaining.findings import Finding, finding
+from autograder.explaining.repair import LEAST_LIMIT
+from autograder.language import phrase
+from autograder.language.code_span import LONGEST, code_span
+from autograder.language.numbers import in_full
+from autograder.model.plain_data import Plain
+
+BATCHES = (slice(0, 12), slice(12, None))  # most functions fail early
+
+
+def failing_input(case: Case, as_written: Excerpt, language: str) -> Finding | None:
+    """What the function gave is shown, so `as_written` has no right answer among what it runs."""
+    setting, limit = as_written.setting(case.sheet), max(10 * LEAST_LIMIT, 20 * case.solution_work)
+    for batch in BATCHES:
+        calls, expected = case.inputs.calls[batch], case.inputs.expected[batch]
+        if not calls:
+            break
+        [[trial]] = case.bench.run(Series(setting, [as_written.code], calls, limit, apart=True))
+        if len(trial.values) != len(calls) or trial.errors[0] in ("SyntaxError", "IndentationError", "Crash"):
+            break
+        for at, right in enumerate(Target(expected).score(trial).right):
+            call = f"{case.name}({', '.join(map(DEFAULT.writing.literal, calls[at]))})"
+            # A slow method may be right, but not on the answer that ran out of time when it was graded.
+            slow = trial.errors[at] == "Timeout" and case.verdict.outcome != "timeout"
+            if not right and not slow and len(call) <= LONGEST:
+                return _worded(code_span(call), trial.values[at], trial.errors[at], expected[at], language)
+    return None
+
+
+def _worded(call: str, value: Plain, error: str, right: Expected, language: str) -> Finding:
+    if error == "Timeout":
+        outcome = phrase(language, "explaining.never-ends")
+    elif error:
+        outcome = phrase(language, "explaining.raises", error=code_span(error))
+    elif value is None:
+        outcome = phrase(language, "explaining.returns-nothing")
+    else:
+        outcome = phrase(language, "explaining.gives", value=code_span(_spelt(value)))
+    disclosure = phrase(
+        language, "explaining.should-give", call=call, value=code_span(right.as_code(right.value))
+    )
+    return finding(language, "failing_input", disclosure, call=call, outcome=outcome)
+
+
+def _spelt(value: Any) -> str:
+    match value:
+        case {"type": str(kind)}:
+            return f"<{kind}>"
+        case {"values": list(values)}:
+            return in_full(values)
+    return in_full(value)

@@ -1,0 +1,119 @@
+"""Put what was found into the student's words. What would give the solution away goes in the disclosure."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz, process
+
+from autograder.dialects.edit import Edit
+from autograder.explaining.versions import Change, Version
+from autograder.language import phrase
+from autograder.language.code_span import code_span
+
+
+@dataclass(frozen=True)
+class Finding:
+    cause: str
+    title: str
+    text: str
+    disclosure: str = ""
+
+
+def finding(language: str, cause: str, disclosure: str = "", /, **values: object) -> Finding:
+    """Worded by `cause` and `cause-title` in language/explaining.toml."""
+    title = phrase(language, f"explaining.{cause}-title")
+    return Finding(cause, title, phrase(language, f"explaining.{cause}", **values), disclosure)
+
+
+def listed(words: Sequence[str], language: str) -> str:
+    *firsts, last = words
+    return phrase(language, "feedback.list", firsts=", ".join(firsts), last=last) if firsts else last
+
+
+def of_a_repair(repair: Version, shown: str, language: str, proven_elsewhere: bool) -> Finding:
+    """`shown` is the answer as the page shows it."""
+    changes = repair.changes
+    hints = [
+        f"{place_of(change, shown, language)} {_hint(change.edit, shown, language)}" for change in changes
+    ]
+    hints = list(dict.fromkeys(hints))
+    if len(hints) > 1:
+        hints.insert(0, phrase(language, "explaining.several-slips", count=len(hints)))
+    advice = dict.fromkeys(_advice(change, language) for change in changes)
+    proof = phrase(language, "explaining.proven" if proven_elsewhere else "explaining.proven-here")
+    slip = changes[0].edit.slip
+    return Finding(
+        slip, phrase(language, f"slips.{slip}-title"), "\n\n".join(hints), " ".join([*advice, proof])
+    )
+
+
+def of_an_imitation(imitation: Version, language: str, typed: bool) -> Finding:
+    edit = imitation.changes[0].edit
+    slip = edit.slip_made
+    title = phrase(language, f"slips.{slip}-title")
+    text = phrase(
+        language, "explaining.as-if-typed" if typed else "explaining.as-if", slip=_within_a_sentence(title)
+    )
+    how = {
+        "replace": "as-if-replaced",
+        "everywhere": "as-if-replaced",
+        "exchange": "as-if-exchanged",
+        "remove": "as-if-removed",
+    }
+    disclosure = ""
+    if edit.advice in how:
+        disclosure = phrase(
+            language, f"explaining.{how[edit.advice]}", old=code_span(edit.old), new=code_span(edit.new)
+        )
+    return Finding(slip, title, text, disclosure)
+
+
+def place_of(change: Change, shown: str, language: str) -> str:
+    """The line as the student wrote it, even if an earlier edit of the same repair has changed or moved it."""
+    lines = [line.strip() for line in shown.split("\n")]
+    own = [line.strip() for line in change.source.split("\n")]
+    text = own[change.line]
+    if text in lines:
+        same = [at for at, line in enumerate(lines) if line == text]
+        at = same[min(own[: change.line].count(text), len(same) - 1)]
+    else:
+        at = process.extractOne(text, lines, scorer=fuzz.ratio)[2]
+    if sum(map(bool, lines)) == 1:
+        return phrase(language, "explaining.in-the-line", code=code_span(lines[at]))
+    return phrase(language, "explaining.in-line", number=at + 1, code=code_span(lines[at]))
+
+
+def _hint(edit: Edit, shown: str, language: str) -> str:
+    quoted = [edit.old, edit.subject, edit.new if edit.advice == "exchange" else ""]
+    if not all(part in shown for text in quoted for part in text.split(", ")):
+        # It quotes what an earlier edit wrote, which is not theirs to see yet.
+        return phrase(
+            language, "explaining.also", slip=_within_a_sentence(phrase(language, f"slips.{edit.slip}-title"))
+        )
+    subject, old, new = map(code_span, (edit.subject or edit.old, edit.old, edit.new))
+    # Of an exchange, both sides are the student's own words.
+    return phrase(
+        language,
+        f"slips.{edit.slip}",
+        subject=subject,
+        old=old,
+        other=new if edit.advice == "exchange" else "",
+    )
+
+
+def _within_a_sentence(title: str) -> str:
+    return title[0].lower() + title[1:]
+
+
+def _advice(change: Change, language: str) -> str:
+    edit, old = change.edit, code_span(change.edit.old)
+    if edit.advice == "replace" and len(edit.splices) == 1:
+        start = edit.splices[0].start
+        line_start = change.source.rfind("\n", 0, start) + 1
+        line = change.source[line_start:].partition("\n")[0]
+        places = [found.start() for found in re.finditer(rf"(?<![\w.]){re.escape(edit.old)}(?!\w)", line)]
+        if len(places) > 1 and start - line_start in places:
+            rank = places.index(start - line_start) + 1
+            old = phrase(language, "explaining.first" if rank == 1 else "explaining.nth", old=old, rank=rank)
+    return phrase(language, f"explaining.{edit.advice}", old=old, new=code_span(edit.new))

@@ -1,0 +1,113 @@
+"""What can be said of a wrong answer without finding its edit. Each statement is true, whatever the cause."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from autograder.authoring.entries import Entries
+from autograder.authoring.form import conform
+from autograder.dialects.discovery import DEFAULT
+from autograder.explaining.case import Case
+from autograder.explaining.excerpt import Excerpt, Released, RightAnswer, solution_excerpt
+from autograder.explaining.findings import Finding, finding, listed
+from autograder.language import phrase
+from autograder.language.code_span import code_span
+from autograder.model.result import Verdict
+
+ERROR = re.compile(r"`(\w+(?:Error|Exception)\b[^`]*)`")
+MOST_ENTRIES, MOST_LISTED = 200, 8
+
+
+def common_error(verdict: Verdict, language: str) -> Finding | None:
+    error = ERROR.search(verdict.message) if verdict.outcome == "error" else None
+    if not (error and (known := DEFAULT.editing.common_error(error[1]))):
+        return None
+    name, values = known
+    text = phrase(language, f"errors.{name}", **{group: code_span(text) for group, text in values.items()})
+    return Finding(name, phrase(language, f"errors.{name}-title"), text)
+
+
+def wrong_entries(case: Case, language: str) -> Finding | None:
+    """Of a list that is partly right."""
+    right = case.expected(case.sheet)
+    if not issubclass(right.form["kind"], Entries) or not 1 < np.size(right.value) <= MOST_ENTRIES:
+        return None
+    fault, answer = conform(case.verdict.value, right.form)
+    if fault:
+        return None
+    wrong = [at for at in range(len(answer)) if not right.accepts(_with_entry(right.value, answer, at))]
+    if not 0 < len(wrong) < len(answer):
+        return None
+    names = [code_span(right.labels[at]) if right.labels else str(at + 1) for at in wrong[:MOST_LISTED]]
+    names += [phrase(language, "explaining.others")] if wrong[MOST_LISTED:] else []
+    number = "one" if len(wrong) == 1 else "several"
+    which = phrase(language, f"explaining.wrong-{number}", names=listed(names, language))
+    # With two possible values, to say that an entry is wrong is to give it.
+    either_or = np.unique([*np.ravel(answer), *np.ravel(right.value)]).size <= 2
+    if either_or and len(right.form.get("options", ())) <= 2:
+        counted = phrase(language, f"explaining.counted-{number}", count=len(wrong))
+        disclosure = phrase(language, "explaining.which-entries", which=which)
+        return finding(language, "wrong_entries", disclosure, size=len(answer), which=counted)
+    return finding(language, "wrong_entries", size=len(answer), which=which)
+
+
+def _with_entry(right: Any, answer: Any, at: int) -> Any:
+    return np.array([answer[row] if row == at else entry for row, entry in enumerate(right)])
+
+
+def what_it_reads(case: Case, language: str) -> Finding | None:
+    """Data that have no bearing on the question, or data that the answer depends on and the code never reads."""
+    scope = case.answer.scope(case.sheet, "")
+    theirs, needed = _behind(case, case.answer), _behind(case, case.solution)
+    if case.is_function:
+        own = DEFAULT.editing.names_in(case.answer.code) - set(case.question.arguments) - _set_in(case.answer)
+        values = {name for name, sort in scope.names.items() if sort in ("number", "array")}
+        stray = (own & values) - needed
+        return finding(language, "reads_notebook", names=_named(stray, language)) if stray else None
+    stray = (theirs & scope.data) - needed
+    if foreign := stray - case.key.data.keys():
+        return finding(language, "reads_other_data", names=_named(_bringing(case, foreign), language))
+    if case.verdict.typed or not case.expected(case.sheet).continuous:
+        return None
+    if stray:
+        return finding(language, "reads_too_much", names=_named(_bringing(case, stray), language))
+    if unread := (needed & scope.data) - theirs:
+        return finding(language, "reads_too_little", names=_named(unread, language))
+    return None
+
+
+def _bringing(case: Case, data: set[str]) -> set[str]:
+    """As the student knows them: by their own name, or by that of the earlier answer that brings them."""
+    answers = (part.name for part in case.answer.before if isinstance(part, RightAnswer))
+    read = (name for name in answers if name in case.answer.reads)
+    through = {name for name in read if data & _behind(case, solution_excerpt(case.sheet, name))}
+    return (data & case.answer.reads) | through or data
+
+
+def _set_in(excerpt: Excerpt) -> set[str]:
+    statements = DEFAULT.syntax.statements(excerpt.code) or ()
+    return {name for found in statements for name in found.reads - DEFAULT.syntax.outer_reads(found)}
+
+
+def _behind(case: Case, excerpt: Excerpt) -> set[str]:
+    """The names that it reads, through given functions and earlier answers too."""
+    names = set(excerpt.reads)
+    for part in excerpt.before:
+        if isinstance(part, RightAnswer) and part.name in excerpt.reads:
+            names |= _behind(case, solution_excerpt(case.sheet, part.name))
+    cells = [
+        cell
+        for cell in case.sheet.variant.cells
+        if cell.role == "given" and Released(cell.id) in excerpt.before
+    ]
+    for statement in reversed(
+        [found for cell in cells for found in DEFAULT.syntax.statements(cell.source) or ()]
+    ):
+        if statement.binds & names:
+            names |= DEFAULT.syntax.outer_reads(statement)
+    return names
+
+
+def _named(names: set[str], language: str) -> str:
+    return listed([code_span(name) for name in sorted(names)[:MOST_LISTED]], language)

@@ -1,0 +1,45 @@
+"""Keep the explanations of wrong answers, each for as long as what it explains stays the same."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from sqlalchemy import Connection, delete, insert, select
+
+from autograder.gradebook.tables import explanation as table
+from autograder.model import stored
+from autograder.model.explanation import Explanation
+from autograder.model.result import Verdict
+
+Explanations = dict[str, Explanation]  # by `subject_of`
+
+
+def subject_of(name: str, verdict: Verdict, work: str) -> str:
+    """`work` is the submission's digest. Points are left out, so that changing them needs no new search."""
+    told = (name, work, verdict.outcome, verdict.message, verdict.expected)
+    return hashlib.sha256(ascii(told).encode()).hexdigest()[:32]
+
+
+def read_explanations(
+    db: Connection, assignment: str, students: Collection[str] | None = None
+) -> dict[str, Explanations]:
+    query = select(table.c.student, table.c.body).where(table.c.assignment == assignment)
+    rows = db.execute(query if students is None else query.where(table.c.student.in_(students)))
+    return {id: stored.decode(body, Explanations, f"The explanations for {id}") for id, body in rows}
+
+
+def save_explanations(db: Connection, assignment: str, found: Mapping[str, Explanations]) -> None:
+    if found:
+        db.execute(delete(table).where(table.c.assignment == assignment, table.c.student.in_(found)))
+        rows = [
+            {"assignment": assignment, "student": id, "body": stored.encode(own)} for id, own in found.items()
+        ]
+        db.execute(insert(table), rows)
+
+
+def explained(name: str, verdict: Verdict, work: str, known: Explanations) -> Verdict:
+    if not (known and verdict.lost_points and (found := known.get(subject_of(name, verdict, work)))):
+        return verdict
+    mistake = verdict.mistake if found.upholds_mistake else None
+    title = verdict.mistake_title if mistake else ""
+    return replace(verdict, message=found.message, mistake=mistake, mistake_title=title, explanation=found)

@@ -1,0 +1,7 @@
+"""An answer's code as the feedback page shows it, and as its lines are counted there."""
+
+from autograder.language import phrase
+
+
+def shown_code(work: str, language: str) -> str:
+    return work.replace(f"# {phrase(language, 'notebook.code-here')}", "", 1).strip("\n")
