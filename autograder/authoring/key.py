@@ -9,6 +9,7 @@ import numpy as np
 
 from autograder.authoring.exercise import Exercise, Mistake, Question, keyword_only, parameters
 from autograder.authoring.expected import Expected, Returns, as_expected
+from autograder.authoring.given import as_given
 
 
 class Key:
@@ -87,12 +88,3 @@ class Key:
         givens = self.pick(keyword_only(compute))
         values = [compute(*copy.deepcopy(arguments), **givens) for arguments in self.calls(question)]
         return None if any(value is None for value in values) else Returns([as_expected(v) for v in values])
-
-
-def as_given(recorded: Any) -> Any:
-    """Recorded data as the notebook holds them. Read-only, so that one check cannot spoil the next."""
-    if not isinstance(recorded, list):
-        return recorded
-    array = np.array(recorded)
-    array.flags.writeable = False
-    return array
