@@ -3,6 +3,7 @@
 `begin` and `finish` write nothing and open no gradebook, so any number of processes can call them at once.
 """
 
+import os
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -149,8 +150,7 @@ class Grading:
     def _write_files(self, begun: Begun, result: Result, files: dict[str, str | bytes]) -> None:
         """Before the result is saved, so that a mark in the gradebook always has its notebook."""
         begun.task.adopt()
-        write = _update if self.reuse else replace_contents
-        write(self.course.folder("autograded", result.student, self.assignment), files)
+        _update(self.course.folder("autograded", result.student, self.assignment), files)
         if self.kept is None or begun.recalled:
             return
         lasts = result.status == "graded"  # a run that failed by our fault must be tried again
@@ -181,6 +181,8 @@ def _update(folder: Path, files: dict[str, str | bytes]) -> None:
         encoded = content.encode(errors="replace") if isinstance(content, str) else content
         if present[name].stat().st_size != len(encoded) or present[name].read_bytes() != encoded:
             write_whole(present[name], encoded)
+        else:
+            os.utime(present[name])  # its time says when the work was last graded
 
 
 def submission_of(course: Course, assignment: str, student: str) -> Submission:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from autograder.grading.submissions import submission_of
+from autograder.grading.templated.grader import TemplatedGrader
 from autograder.model.variant import read_record
 from autograder.sandbox import Pool
 from tests.grading.bench import grade_cases
@@ -195,3 +197,14 @@ def test_a_common_slip_is_named_only_on_evidence(graded, slip):
 
 def test_none_that_was_assigned_is_not_called_a_blank_or_a_print(graded):
     assert "`gaps` is `None`" in graded[1]["sorted-in-place"].questions["gaps"].message
+
+
+def test_one_submission_on_its_own_gets_the_same_mark(graded):
+    """As on Gradescope."""
+    room, marks = graded
+    submission = submission_of(room.course, "basics", "working-variable")
+    with Pool(1, confined=False) as pool:
+        task = TemplatedGrader(room.course, "basics").start(submission, None)
+        result, _ = task.carry_out(lambda job: pool.submit(job).result())
+    assert result.questions["fourth"].follow_through
+    assert sum(verdict.score for verdict in result.questions.values()) == marks["working-variable"].score

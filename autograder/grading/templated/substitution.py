@@ -46,10 +46,10 @@ class Retry:
 
 
 def may_apply(verdicts: Mapping[str, Verdict], observed: Mapping[str, Observed]) -> bool:
-    """Whether an answer that failed, or that was computed, was lost after another was."""
+    """Whether an answer that was not simply typed was lost after another was."""
     slips = [name for name, verdict in verdicts.items() if _slipped(verdict)]
     later = (observed[name] for name in slips[1:] if _may_gain(verdicts[name]))
-    return any(seen.mishap or seen.origins for seen in later)
+    return any(seen.origins or (seen.mishap and not seen.typed) for seen in later)
 
 
 class Substitution:
