@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -83,12 +83,24 @@ def report(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="reports/ASSIGNMENT.html unless told.")
     ] = None,
+    lang: Annotated[
+        Literal["en", "fr"] | None, typer.Option(help="The course's language unless told.")
+    ] = None,
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
 ) -> None:
     """Write the class report: marks, hard questions, what to teach again, and evidence of copying."""
+    from autograder.language.lists import named
+    from autograder.services.grading import Running
     from autograder.services.reports import write_report
 
-    path = write_report(current_course(), assignment, output)
-    say(f"Wrote the class report of {assignment}: {path}")
+    course, running = current_course(), Running(jobs, unconfined)
+    with progress_bar(f"Explaining {assignment}") as progress:
+        reported = write_report(course, assignment, output, running, language=lang, progress=progress)
+    say(f"Wrote the class report of {assignment}: {reported.path}")
+    for cause in dict.fromkeys(reported.unsearched.values()):
+        ids = sorted(id for id, own in reported.unsearched.items() if own == cause)
+        warn(f"The code of {named(ids)} was not tried, so the report may name fewer causes. {cause}")
 
 
 @command

@@ -1,20 +1,25 @@
 """The class report: one page for the instructor, on how the class did and what to teach again."""
 
-from collections import Counter
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.authoring.assignment import load_assignment
-from autograder.gradebook.marks.holds import describe_holds
-from autograder.gradebook.marks.reading import read_marks
+from autograder.authoring.assignment import Assignment, load_assignment
+from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.language.dates import in_words
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.ipynb import NUMBERED
+from autograder.model.variant import read_record
+from autograder.reports.causes import causes_by_question, recurring_causes
 from autograder.reports.copying import FALSE_ALARM, find_copying
 from autograder.reports.pages import render_page
+from autograder.reports.report_wording import Wording
 from autograder.reports.statistics import FEWEST_APART, FEWEST_FOR_CORRELATION, WEAK, ClassResults, Item
 
-MISTAKES_SHOWN, PATTERNS_SHOWN = 10, 12
+CAUSES_UNFOLDED, PATTERNS_SHOWN = 10, 12
 NEAR_IN_SUCCESS, NEAR_IN_DISCRIMINATION = 0.06, 0.09
 
 
@@ -34,9 +39,11 @@ class Dot:
         )
 
 
-def class_report(course: Course, assignment: str) -> str:
+def class_report(course: Course, assignment: str, language: str) -> str:
     marks = read_marks(course, assignment)
-    results = ClassResults(marks, course.settings.language)
+    wording = Wording(language, _source(course, assignment))
+    results = ClassResults(marks, wording, _numbers(course, assignment, marks))
+    causes = causes_by_question(results)
     try:
         evidence, unsearched = find_copying(course, assignment, (m.result for m in marks if m.result)), ""
     except Problem as problem:
@@ -44,13 +51,15 @@ def class_report(course: Course, assignment: str) -> str:
     patterns = [(item, pattern) for item in results.items for pattern in item.patterns]
     return render_page(
         "report.html",
-        language="en",
-        assignment=assignment,
-        title=_title(course, assignment),
-        written=in_words(datetime.now(course.settings.timezone), "en"),
+        language=language,
+        words=wording,
+        say=wording.say,
+        assignment=shlex.quote(assignment),
+        title=wording.assignment_title() or assignment,
+        written=in_words(datetime.now(course.settings.timezone), language),
         names={mark.student.id: mark.student.name for mark in marks},
         statuses=Counter(mark.status_in_words for mark in marks),
-        holds=describe_holds(assignment, marks),
+        holds=list(_holds(marks, wording)),
         late=sum(mark.days_late > 0 for mark in marks),
         answered=len(results.answered),
         distribution=results.distribution,
@@ -61,7 +70,10 @@ def class_report(course: Course, assignment: str) -> str:
         weak=WEAK,
         fewest=FEWEST_FOR_CORRELATION,
         fewest_apart=FEWEST_APART,
-        mistakes=results.mistakes[:MISTAKES_SHOWN],
+        causes=causes[:CAUSES_UNFOLDED],
+        rarer_causes=causes[CAUSES_UNFOLDED:],
+        recurring=recurring_causes(causes),
+        untried=results.untried,
         patterns=sorted(patterns, key=lambda found: -len(found[1].students))[:PATTERNS_SHOWN],
         templated=course.is_templated(assignment),
         evidence=evidence,
@@ -70,15 +82,39 @@ def class_report(course: Course, assignment: str) -> str:
     )
 
 
-def _title(course: Course, assignment: str) -> str:
-    """The folder's name stands in for a handwritten assignment, and for a source that no longer loads."""
-    if not course.is_templated(assignment):
-        return assignment
+def _source(course: Course, assignment: str) -> Assignment | None:
     try:
-        titles = load_assignment(course.source(assignment)).title
+        return load_assignment(course.source(assignment)) if course.is_templated(assignment) else None
     except Problem:
-        return assignment
-    return titles.get(course.settings.language) or next(iter(titles.values()))
+        return None
+
+
+def _numbers(course: Course, assignment: str, marks: list[Mark]) -> dict[str, int]:
+    """As in most students' notebooks, which a dropped question does not renumber."""
+    numberings: Counter[tuple[tuple[str, int], ...]] = Counter()
+    for mark in marks:
+        try:
+            variant = read_record(course, mark.student.id, assignment) if mark.questions else None
+        except Problem:
+            continue  # grading reports a damaged record
+        statements = (cell for cell in (variant.cells if variant else ()) if cell.role == "statement")
+        headings = ((cell.question, NUMBERED.match(cell.source)) for cell in statements)
+        numberings[tuple((name, int(heading[1])) for name, heading in headings if heading)] += 1
+    return {name: number for numbering, _ in reversed(numberings.most_common()) for name, number in numbering}
+
+
+def _holds(marks: list[Mark], wording: Wording) -> Iterator[str]:
+    """A sentence for each cause."""
+    held = defaultdict(list)
+    for mark in marks:
+        for name, verdict in mark.questions.items():
+            if verdict.held and mark.status == verdict.outcome == "grader-error":
+                held[verdict.held].append((mark.student.id, name))
+    for cause, answers in held.items():
+        students, questions = (
+            wording.first_few(list(dict.fromkeys(names))) for names in zip(*answers, strict=True)
+        )
+        yield wording.say("held-for", students=students, questions=questions, cause=wording.held_cause(cause))
 
 
 def _dots(items: list[Item]) -> list[Dot]:

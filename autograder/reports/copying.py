@@ -10,6 +10,7 @@ import numpy as np
 
 from autograder.authoring.assignment import load_assignment
 from autograder.authoring.expected import RELATIVE_TOLERANCE
+from autograder.language import phrase
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.result import Result, Verdict
@@ -32,17 +33,24 @@ class Evidence:
 
     @property
     def finding(self) -> str:
-        if self.chance is None:
-            return f"the notebook holds the data that only {self.classmate} was given"
-        return f"typed answers are right for the data of {self.classmate}, and wrong for their own"
+        return self.finding_in("en")
 
     @property
     def odds(self) -> str:
+        return self.odds_in("en")
+
+    def finding_in(self, language: str) -> str:
+        key = "carries-data" if self.chance is None else "typed-answers"
+        return phrase(language, f"report.{key}", classmate=self.classmate)
+
+    def odds_in(self, language: str) -> str:
         """Rounded down to a power of ten, since the chance is an estimate."""
+        from babel.numbers import format_decimal
+
         if self.chance is None:
             return ""
         exponent = math.floor(-math.log10(max(self.chance, 1e-9)) + 1e-9)
-        return f"under 1 in {10**exponent:,}"
+        return phrase(language, "report.odds", number=format_decimal(10**exponent, locale=language))
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from autograder.gradebook.marks.reading import Mark
 from autograder.model.result import Verdict
-from autograder.reports.rereading import to_reread
+from autograder.reports.report_wording import Wording
 from autograder.reports.wrong_answers import Pattern, find_patterns
 
 FEWEST_FOR_CORRELATION = 20  # students
@@ -68,22 +69,19 @@ class Item:
     patterns: list[Pattern]
 
 
-@dataclass(frozen=True)
-class CommonMistake:
-    item: Item
-    title: str
-    see: str
-    students: int
-    lost: float
-
-
 class ClassResults:
-    def __init__(self, marks: list[Mark], language: str):
-        """Titles are in `language` where some student's notebook was."""
+    def __init__(self, marks: list[Mark], wording: Wording, numbers: Mapping[str, int] | None = None):
+        """A question that has none of the `numbers` is known by its position."""
+        self.wording, self.numbers = wording, numbers or {}
         counted = [mark for mark in marks if mark.status != "excused"]
         self.finals = [mark for mark in counted if mark.score is not None]
         self.answered = [mark for mark in counted if mark.questions]
-        self.answered.sort(key=lambda mark: not (mark.result and mark.result.language == language))
+        self.languages = {
+            mark.student.id: mark.result.language if mark.result else wording.language
+            for mark in self.answered
+        }
+        # A title that cannot be worded again is taken from the first, so let that be in the reader's language.
+        self.answered.sort(key=lambda mark: self.languages[mark.student.id] != wording.language)
         self.verdicts: defaultdict[str, dict[str, Verdict]] = defaultdict(dict)  # by question, then student
         for mark in self.answered:
             for name, verdict in mark.questions.items():
@@ -99,7 +97,7 @@ class ClassResults:
             )
             for mark in self.answered
         }
-        self.items = [self._item(number, name) for number, name in enumerate(self.verdicts, 1)]
+        self.items = [self._item(position, name) for position, name in enumerate(self.verdicts, 1)]
 
     @property
     def distribution(self) -> Distribution | None:
@@ -113,21 +111,19 @@ class ClassResults:
         return Distribution(list(self.totals.values()), most, False) if most else None
 
     @property
-    def mistakes(self) -> list[CommonMistake]:
-        """The commonest first."""
-        found = []
-        for item in self.items:
-            made = defaultdict(list)
-            for verdict in self.verdicts[item.name].values():
-                if verdict.mistake:
-                    made[verdict.mistake].append(verdict)
-            for verdicts in made.values():
-                lost = sum(verdict.max_score - (verdict.score or 0) for verdict in verdicts)
-                title, see = verdicts[0].mistake_title, to_reread(verdicts[0])
-                found.append(CommonMistake(item, title, see, len(verdicts), lost))
-        return sorted(found, key=lambda mistake: (-mistake.students, -mistake.lost))
+    def untried(self) -> int:
+        """The wrong answers whose code has not been searched for a cause. One marked by hand never is."""
+        return sum(
+            not (verdict.explanation and verdict.explanation.searched)
+            for mark in self.answered
+            if mark.result
+            for name, verdict in mark.questions.items()
+            if verdict.lost_points
+            and verdict.outcome != "missing"
+            and verdict.score == mark.result.questions[name].score
+        )
 
-    def _item(self, number: int, name: str) -> Item:
+    def _item(self, position: int, name: str) -> Item:
         verdicts = self.verdicts[name]
         scores = {
             student: verdict.score for student, verdict in verdicts.items() if verdict.score is not None
@@ -141,15 +137,18 @@ class ClassResults:
         most = sum(verdicts[student].max_score for student in scores)
         discrimination = _discrimination(list(scores.values()), rest) if marked else None
         return Item(
-            number,
+            self.numbers.get(name, position),
             name,
-            next(iter(verdicts.values())).title or name,
+            self.wording.question_title(name, next(iter(verdicts.values()))),
             Counter(OUTCOME_GROUPS.get(verdict.outcome, verdict.outcome) for verdict in verdicts.values()),
             sum(scores.values()) / most if marked and most else None,
             discrimination,
             discrimination is not None and _surely_weak(discrimination, len(scores)),
             find_patterns(
-                verdicts, max(2, math.ceil(FREQUENT * len(verdicts))), list(self.verdicts)[: number - 1]
+                verdicts,
+                max(2, math.ceil(FREQUENT * len(verdicts))),
+                list(self.verdicts)[: position - 1],
+                self.wording.language,
             ),
         )
 
