@@ -64,7 +64,7 @@ def causes(page, table):
     ]
 
 
-def test_causes_are_found_before_feedback_and_grouped_across_languages(slipped):
+def test_causes_are_found_before_feedback_and_grouped_across_languages(slipped, monkeypatch):
     marks = {id: row["score"] for id, row in slipped.export().items()}
     page, title = report(slipped), "Brackets missing or misplaced"
     assert causes(page, "mistakes") == [
@@ -81,12 +81,15 @@ def test_causes_are_found_before_feedback_and_grouped_across_languages(slipped):
     assert {id: row["score"] for id, row in slipped.export().items()} == marks
 
     (slipped.root / "riskgrader.toml").write_text('language = "fr"\n')
+    monkeypatch.setattr("autograder.reports.class_report.CAUSES_UNFOLDED", 2)
     page = report(slipped)
     assert (page.html["lang"], text(page.h1)) == ("fr", "Interrogation")
-    assert causes(page, "mistakes")[:2] == [
+    assert causes(page, "mistakes") == [
         ["Des parenthèses oubliées ou mal placées", "Question 3, residuals", "3", "75 %", "3"],
         ["Axes échangés", "Question 1, slope", "1", "25 %", "1,5"],
     ]
+    assert text(page.summary) == "1 autre erreur"
+    assert [cause[1] for cause in causes(page, "rarer")] == ["Question 2, intercept"]
     assert "La pente" in text(page.select_one("#questions"))
     assert not {"the", "and", "of", "students", "marked"} & set(text(page.body).lower().split())
 

@@ -18,7 +18,8 @@ def test_the_ten_copiers_of_300_are_flagged_and_nobody_else(new_classroom):
     sources = simulate(room, 300)
     room.run("grade", NAME)
     marks = room.export(NAME)
-    room.run("report", NAME)
+    with room.course.working_on(NAME):  # spares the search for causes, which is long for 300
+        room.run("report", NAME)
     table = parsed(room.root / "reports" / f"{NAME}.html").select("#copying tbody tr")
     assert sorted((row.th.small.text, row.td.small.text) for row in table) == sorted(sources.items())
     flags = re.findall(r"(s\d+): flag: .*?(s\d+)", room.run("status", NAME).out)
