@@ -9,14 +9,14 @@ import numpy as np
 
 from autograder.authoring.exercise import Exercise, Mistake, Question, keyword_only, parameters
 from autograder.authoring.expected import Expected, Returns, as_expected
-from autograder.authoring.given import as_given
+from autograder.authoring.given import Given, fresh
 
 
 class Key:
     def __init__(self, exercise: Exercise, data: Mapping[str, Any], seed: int, label: str = ""):
         """`label` names the exercise and the variant in messages to the author."""
         self.exercise, self.seed, self.label = exercise, seed, label
-        self.data = {name: as_given(value) for name, value in data.items()}
+        self.data = Given(data)
         self._derived: dict[str, Any] = {}
         self._expected: dict[str, Expected] = {}
         self._calls: dict[str, tuple[tuple[Any, ...], ...]] = {}
@@ -31,7 +31,7 @@ class Key:
         if compute := self.exercise.derived_values.get(name):
             if name not in self._derived:
                 self._derived[name] = self.call(compute)
-            return self._derived[name]
+            return fresh(self._derived[name])
         if name not in self.exercise.questions:
             raise NameError(f"{name!r} is not among this variant's data, derived values or questions")
         question = self.exercise.questions[name]

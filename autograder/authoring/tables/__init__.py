@@ -1,0 +1,1 @@
+"""Tables as data: reading, varying and recording them. Each module imports pandas only when it meets a table."""
