@@ -16,14 +16,24 @@ if TYPE_CHECKING:
     from autograder.authoring.kinds.numbers import Near as Near
     from autograder.authoring.kinds.numbers import Simulated as Simulated
     from autograder.authoring.kinds.one_of import OneOf as OneOf
+    from autograder.authoring.sharing import Sequel as Sequel
+    from autograder.authoring.tables.reading import read_table as read_table
+    from autograder.authoring.tables.varying import vary as vary
 
-_DECLARATIONS = ("Exercise", "Lambda", "require")
+_DECLARATIONS = {
+    "Exercise": "exercise",
+    "Lambda": "exercise",
+    "require": "exercise",
+    "Sequel": "sharing",
+    "read_table": "tables.reading",
+    "vary": "tables.varying",
+}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, so that `riskgrader --help` and the sandbox never load the authoring code.
     if name in _DECLARATIONS:
-        return getattr(import_module("autograder.authoring.exercise"), name)
+        return getattr(import_module(f"autograder.authoring.{_DECLARATIONS[name]}"), name)
     if name == "__all__":
         return sorted([*_DECLARATIONS, *_kinds()])
     # Python also asks here for a subpackage that it has yet to import, and those are in lower case.

@@ -1,5 +1,6 @@
 """A piece of an author's text, rendered by Jinja with delimiters that leave LaTeX alone."""
 
+import math
 import re
 import traceback
 from collections.abc import Callable, Sequence
@@ -14,10 +15,13 @@ import numpy as np
 from autograder.authoring.blame import show_place
 from autograder.authoring.exercise import Place
 from autograder.authoring.key import Key
+from autograder.authoring.tables.display import as_markdown
+from autograder.authoring.tables.record import is_pandas
 from autograder.language import numbers
 from autograder.model.errors import Problem
 
 CODE = "python"  # the language of passages that are code
+MOST_ROWS = 20  # of a table in prose
 LINE_MARK = re.compile("\ue001(\\d+)\ue002")
 
 
@@ -66,6 +70,12 @@ def table(*rows: Sequence[Any], language: str) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, alignment, *body])
 
 
+def _as_code(plain: Any) -> str:
+    if isinstance(plain, list):
+        return f"[{', '.join(map(_as_code, plain))}]"
+    return f"float('{plain}')" if isinstance(plain, float) and not math.isfinite(plain) else repr(plain)
+
+
 def _strictly(write: Callable[[Any], str]) -> Callable[[Any], str]:
     return lambda value: str(value) if isinstance(value, jinja2.Undefined) else write(value)
 
@@ -73,7 +83,9 @@ def _strictly(write: Callable[[Any], str]) -> Callable[[Any], str]:
 @cache
 def _environment(language: str) -> jinja2.Environment:
     def write(value: Any) -> str:
-        return repr(np.asarray(value).tolist()) if language == CODE else numbers.write(value, language)
+        if language == CODE:
+            return _as_code(np.asarray(value).tolist())
+        return as_markdown(value, language, MOST_ROWS) if is_pandas(value) else numbers.write(value, language)
 
     environment = jinja2.Environment(
         block_start_string="<%",

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograder.authoring.blame import show_place
 from autograder.authoring.exercise import Exercise, Place
 from autograder.authoring.passage import Passage
+from autograder.authoring.sharing import Sequel
 from autograder.model.errors import Problem
 
 DIRECTIVE = re.compile(r":::\s*(?P<kind>[\w-]*)\s*(?P<name>[^|]*?)\s*(?:\|\s*(?P<title>.*?))?\s*")
@@ -90,6 +91,11 @@ def _check_against(exercise: Exercise, statement: list[Section], path: Path) -> 
     )
     if [section.name for section in asked] != list(exercise.questions):
         raise Problem(f"{path}: ask the questions once each, in this order: {', '.join(exercise.questions)}.")
+    if isinstance(exercise, Sequel) and all(section.kind != "data" for section in statement):
+        raise Problem(
+            f"{path}: `::: data` is missing. Add it: it gives the data where this exercise comes alone, as in "
+            "practice, and is left out where they are given above."
+        )
     for section in asked:
         mistakes = [mistake.name for mistake in exercise.questions[section.name].mistakes]
         _same_names(path, "mistake", section.notes_of("mistake"), mistakes, f" under question {section.name}")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autograder.authoring.assignment import Assignment, Part
-from autograder.authoring.blame import show_place
 from autograder.authoring.exercise import Question
 from autograder.authoring.key import Key
 from autograder.authoring.passage import CODE, Passage
@@ -17,10 +16,10 @@ from autograder.dialects.interface import Writing
 from autograder.language import french_spacing, phrase
 from autograder.language.dates import in_words
 from autograder.language.numbers import in_prose
-from autograder.model.errors import Problem
 from autograder.model.ipynb import NUMBERED
 from autograder.model.variant import Cell
 from autograder.release import figures
+from autograder.release.data_cells import DataCells
 
 LONGEST_STEM = 48  # a cell's id has at most 64 characters
 
@@ -67,11 +66,14 @@ def body(
     asked = numbering(assignment)
     numbers = numbers or asked
     cells = [Cell("notebook-setup", "given", writing.SETUP)]
+    data = DataCells(writing)
     for part in assignment.parts:
         key = keys[part.name]
         for identifier, section in identified(part, language):
-            if section.kind != "question":
-                cells.append(_fixed_cell(identifier, section, key, writing))
+            if section.kind == "data":
+                cells += data.of(identifier, section, key)
+            elif section.kind != "question":
+                cells.append(_fixed_cell(identifier, section, key))
             elif section.name in asked:
                 cells += _question_cells(section, key, numbers[section.name], check, writing)
     return cells
@@ -112,7 +114,7 @@ def stub_code(question: Question, writing: Writing = DEFAULT.writing) -> str:
     return writing.stub(question.name, question.arguments if question.kind == "function" else None)
 
 
-def _fixed_cell(identifier: str, section: Section, key: Key, writing: Writing) -> Cell:
+def _fixed_cell(identifier: str, section: Section, key: Key) -> Cell:
     match section.kind:
         case "figure":
             return Cell(identifier, "figure", figures.describe(section, key)[1])
@@ -120,15 +122,6 @@ def _fixed_cell(identifier: str, section: Section, key: Key, writing: Writing) -
             return Cell(
                 identifier, "given", Passage(*key.exercise.given_code[section.name], CODE).render(key)
             )
-        case "data":
-            names = section.name.split() or [name for name in key.data if not name.startswith("_")]
-            if unknown := [name for name in names if name not in key.data]:
-                raise Problem(
-                    f"{show_place(section.place)}: this variant has no data {unknown[0]!r}. Correct the name or, "
-                    "if the draw changed after release, give new data with `riskgrader release --redraw`."
-                )
-            source = "\n".join(writing.assignment(name, key.data[name]) for name in names)
-            return Cell(identifier, "data", source, data=names)
     return Cell(identifier, "text", section.body.render(key))
 
 

@@ -2,8 +2,9 @@
 
 import hmac
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -13,8 +14,11 @@ from autograder.authoring.assignment import Assignment, Part
 from autograder.authoring.blame import blaming, show_place
 from autograder.authoring.exercise import RESERVED_NAMES, Exercise, Mistake, Question, Redraw
 from autograder.authoring.expected import Expected, Near, rounded
+from autograder.authoring.given import as_recorded
 from autograder.authoring.key import Key
 from autograder.authoring.rounding import rounding_of
+from autograder.authoring.sharing import origin_of
+from autograder.authoring.tables.record import is_pandas
 from autograder.model.course import TEXTBOOK
 from autograder.model.errors import Problem
 from autograder.model.variant import Draw, Variant
@@ -42,17 +46,31 @@ def draw_variant(
     if student == TEXTBOOK:
         secret = b""
     draws = dict(keep or {})
-    for part in assignment.parts:
-        if part.name in draws:
+    for parts in _sharing_a_draw(assignment):
+        missing = [part for part in parts if part.name not in draws]
+        if not missing:
             continue
-        attempts = ([student, assignment.name, part.name, redraws, attempt] for attempt in range(ATTEMPTS))
-        digests = (hmac.digest(secret, json.dumps(attempt).encode(), "sha256") for attempt in attempts)
-        draws[part.name] = _first_sound_draw(part, student, digests)
+        if kept := [draws[part.name] for part in parts if part.name in draws]:
+            drawn = kept[0]  # a sequel that was added after release
+        else:
+            name = parts[0].name
+            attempts = ([student, assignment.name, name, redraws, attempt] for attempt in range(ATTEMPTS))
+            digests = (hmac.digest(secret, json.dumps(attempt).encode(), "sha256") for attempt in attempts)
+            drawn = _first_sound_draw(parts, student, digests)
+        draws |= {part.name: replace(drawn, questions=list(part.exercise.questions)) for part in missing}
     return Variant(assignment.name, student, language, draws, redraws=redraws)
 
 
-def _first_sound_draw(part: Part, student: str, digests: Iterable[bytes]) -> Draw:
-    exercise, label = part.exercise, f"exercise {part.name}, variant {student}"
+def _sharing_a_draw(assignment: Assignment) -> list[list[Part]]:
+    groups: defaultdict[Exercise, list[Part]] = defaultdict(list)
+    for part in assignment.parts:
+        groups[origin_of(part.exercise)].append(part)
+    return list(groups.values())
+
+
+def _first_sound_draw(parts: list[Part], student: str, digests: Iterable[bytes]) -> Draw:
+    """Sound for each of these exercises."""
+    exercise, label = origin_of(parts[0].exercise), f"exercise {parts[0].name}, variant {student}"
     textbook = exercise.textbook if student == TEXTBOOK else None
     flaws: Counter[str] = Counter()
     for digest in digests:
@@ -61,9 +79,9 @@ def _first_sound_draw(part: Part, student: str, digests: Iterable[bytes]) -> Dra
         try:
             with blaming(exercise.place, f"{label}: the draw"):
                 drawn = exercise.draw(np.random.default_rng(data_seed)) if textbook is None else textbook
-                data = _recordable(drawn, exercise)
-            if textbook is None:
-                key = Key(exercise, data, seed, label)
+                data = _recordable(drawn, [part.exercise for part in parts])
+            for part in parts if textbook is None else ():
+                key = Key(part.exercise, data, seed, f"exercise {part.name}, variant {student}")
                 # Where rounding always comes near a mistake, the grader still knows it by its further digits.
                 _require_sound(key, mind_rounding=flaws[LIKE_A_ROUNDING] < PATIENCE)
             return Draw(seed, data, list(exercise.questions))
@@ -76,13 +94,18 @@ def _first_sound_draw(part: Part, student: str, digests: Iterable[bytes]) -> Dra
     )
 
 
-def _recordable(data: Mapping[str, Any], exercise: Exercise) -> dict[str, Any]:
+def _recordable(data: Mapping[str, Any], exercises: list[Exercise]) -> dict[str, Any]:
+    if not isinstance(data, Mapping):
+        raise TypeError(
+            f'a draw returns its data by name, as in {{"df": df}}, and not a {type(data).__name__}'
+        )
+    taken = RESERVED_NAMES.union(*({*exercise.questions, *exercise.derived_values} for exercise in exercises))
+    if any(map(is_pandas, data.values())):
+        taken.add("pd")
     for name in data:
-        taken = name in RESERVED_NAMES or name in exercise.questions or name in exercise.derived_values
-        if taken or not name.isidentifier():
+        if name in taken or not name.isidentifier():
             raise ValueError(f"{name!r} cannot name data: it is taken, or not a Python name")
-    plain = {name: np.asarray(value).tolist() for name, value in data.items()}
-    return dict(json.loads(json.dumps(plain, allow_nan=False)))
+    return {name: as_recorded(name, value) for name, value in data.items()}
 
 
 def _require_sound(key: Key, *, mind_rounding: bool) -> None:

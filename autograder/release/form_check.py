@@ -11,6 +11,7 @@ from autograder.dialects.interface import Writing
 from autograder.language import phrase
 from autograder.model.variant import Cell
 from autograder.release.cells import identified, mention_of
+from autograder.release.data_cells import section_of
 from autograder.release.trials import trial_forms
 
 
@@ -50,18 +51,19 @@ def form_check_source(
 
 def data_in_force(
     assignment: Assignment, keys: Mapping[str, Key], cells: list[Cell], language: str, writing: Writing
-) -> tuple[dict[str, dict[str, int | None]], dict[str, int | None]]:
+) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
     """Fingerprints: for each question, of its exercise's data set above it, and then of all data at the end."""
-    owners = {
+    asked_by = {question.name: keys[part.name] for part, question in assignment.questions}
+    sections = {
         identifier: keys[part.name]
         for part in assignment.parts
         for identifier, _ in identified(part, language)
     }
-    asked_by = {question.name: keys[part.name] for part, question in assignment.questions}
-    in_force: dict[str, int | None] = {}
+    in_force: dict[str, Any] = {}
     by_question = {}
     for cell in cells:
-        in_force |= {name: writing.fingerprint(owners[cell.id].data[name]) for name in cell.data}
+        for name in cell.data:
+            in_force[name] = writing.fingerprint(sections[section_of(cell)].data[name])
         if cell.role == "answer":
             own = asked_by[cell.question].data
             by_question[cell.question] = {name: given for name, given in in_force.items() if name in own}

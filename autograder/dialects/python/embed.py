@@ -43,11 +43,13 @@ def literal(value: Any) -> str:
     if isinstance(value, Expression):
         return value.source
     if isinstance(value, np.ndarray):
-        return f"np.array({value.tolist()!r})"
+        return f"np.array({literal(value.tolist())})"
     if isinstance(value, tuple):
         return f"({''.join(f'{literal(item)}, ' for item in value)})"
     if isinstance(value, list):
         return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, float | np.floating) and not math.isfinite(value):
+        return str(float(value)).replace("inf", "np.inf").replace("nan", "np.nan")
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.dialects.interface import FORM_CHECK
 from autograder.dialects.python.embed import installer, standalone
-from autograder.dialects.python.watcher import fingerprint
+from autograder.dialects.python.fingerprints import fingerprint, is_intact
 from autograder.model.plain_data import to_plain
 
 # Students' own cells may call the form check, or hold it whole, and it refuses to run under `nbgrader autograde`.
@@ -21,7 +21,7 @@ def reader(read: Callable[[Any], Any]) -> str:
 
 
 def data_guard(names: list[str]) -> tuple[str, str]:
-    """Lines added to a data cell may give the data another container, such as a Series, but not other values.
+    """Lines added to a data cell may give the data another container, or a table new columns, but not other values.
 
     Only running them tells which, so these two cells run around them.
     """
@@ -30,10 +30,11 @@ def data_guard(names: list[str]) -> tuple[str, str]:
 
 def guard(variables: dict[str, Any], names: list[str]) -> Callable[[], None]:
     sound = {name: deepcopy(variables[name]) for name in names}
+    given = {name: fingerprint(sound[name]) for name in names}
 
     def put_back() -> None:
         for name in names:
-            if fingerprint(variables.get(name)) == fingerprint(sound[name]):
+            if is_intact(variables.get(name), given[name]):
                 sound[name] = deepcopy(variables[name])
             else:
                 variables[name] = deepcopy(sound[name])

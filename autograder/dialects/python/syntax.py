@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from autograder.sandbox.statement import Statement, describe
 
 ASSIGNMENT = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)|([\w, \t()]{1,200})=(?!=))", re.MULTILINE)
 PRELOADED = frozenset({"np", "plt"})
-MODULES = PRELOADED | {"numpy", "math"}
+MODULES = PRELOADED | {"numpy", "math", "pd", "pandas"}
 BUILTINS = frozenset(dir(builtins))
 
 
@@ -72,18 +73,30 @@ def imported_modules(source: str) -> Iterator[str]:
 
 
 def literals(source: str, names: Collection[str]) -> dict[str, Any]:
-    """Those of `names` that the cell sets to a literal or to an array or Series of one, with their values."""
+    """Those of `names` that the cell sets to a literal or to an array or Series of one, with their values.
+
+    For a table or an array with gaps, the value is the code that spells it out, whatever its layout.
+    """
     found = {}
     for statement in statements(source) or ():
         match statement.tree:
-            case ast.Assign(
-                [ast.Name(name)], ast.Call(ast.Attribute(attr="array" | "Series"), [value]) | value
-            ) if name in names:
-                try:
-                    found[name] = ast.literal_eval(value)
-                except (ValueError, TypeError, RecursionError):
-                    continue
+            case ast.Assign([ast.Name(name)], value) if name in names:
+                with suppress(ValueError, TypeError, RecursionError):
+                    found[name] = _literal(value, statement.reads)
     return found
+
+
+def _literal(value: ast.expr, reads: frozenset[str]) -> Any:
+    attributes = {node.attr for node in ast.walk(value) if isinstance(node, ast.Attribute)}
+    spelt_out = reads <= {"np", "pd"} and any(isinstance(node, ast.List) for node in ast.walk(value))
+    packed = reads <= {"np", "pd", "values", "__import__"} and "b64decode" in attributes
+    match value:
+        case ast.Call(ast.Attribute(attr="array" | "Series"), [listed]):
+            with suppress(ValueError):
+                return ast.literal_eval(listed)
+    if (spelt_out or packed) and not attributes.isdisjoint({"DataFrame", "Series", "nan"}):
+        return ast.unparse(value)
+    return ast.literal_eval(value)
 
 
 def outer_reads(statement: Statement) -> frozenset[str]:

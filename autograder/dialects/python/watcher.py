@@ -8,7 +8,6 @@ import contextlib
 import io
 import re
 import types
-import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -22,21 +21,8 @@ from autograder.dialects.python.cell_text import (
     is_stub,
     slip_behind,
 )
+from autograder.dialects.python.fingerprints import is_intact
 from autograder.model.plain_data import read_with
-
-
-def fingerprint(value: Any) -> int | None:
-    """The same for the same values in the same order, whatever holds them, in single precision too."""
-
-    def spelt(item: Any) -> str:
-        if not isinstance(item, int | float):
-            return repr(item)
-        return str(int(item)) if item % 1 == 0 else format(item, ".6g")
-
-    try:
-        return zlib.crc32(" ".join(map(spelt, np.asarray(value).ravel().tolist())).encode())
-    except Exception:
-        return None
 
 
 def look_at(value: Any, form: Form) -> tuple[str | None, Any]:
@@ -116,12 +102,12 @@ class Watcher:
         self.look_again(name, "")
         return self.findings[name]
 
-    def changed_data(self, fingerprints: dict[str, int]) -> str:
+    def changed_data(self, fingerprints: dict[str, Any]) -> str:
         """Data whose cell has not run yet are not changed."""
         changed = [
             f"`{name}`"
             for name, given in fingerprints.items()
-            if name in self.variables and fingerprint(self.variables[name]) != given
+            if name in self.variables and not is_intact(self.variables[name], given)
         ]
         return "\n\n✗ " + self.words["changed"].format(names=", ".join(changed)) if changed else ""
 

@@ -10,7 +10,7 @@ from autograder.model.errors import Problem
 from autograder.model.ipynb import HEADING_TAG
 from autograder.model.saved import SavedCell
 from autograder.model.submission import Unreadable
-from autograder.model.variant import Variant, read_record
+from autograder.model.variant import Draw, Variant, read_record
 
 TELLING_NUMBERS = 4  # fewer could be a classmate's by chance
 
@@ -43,9 +43,18 @@ def foreign_data(saved: list[SavedCell], variant: Variant) -> list[dict[str, Any
     for draw in variant.draws.values():
         for values in (literals(source, draw.data) for source in changed):
             numbers = sum(repr(value).count(",") + 1 for value in values.values())
-            if numbers >= TELLING_NUMBERS and any(value != draw.data[name] for name, value in values.items()):
+            if numbers >= TELLING_NUMBERS and not all(
+                value in _spellings(name, draw, variant) for name, value in values.items()
+            ):
                 found.append(values)
-    return found
+    return [values for at, values in enumerate(found) if values not in found[:at]]
+
+
+def _spellings(name: str, draw: Draw, variant: Variant) -> list[Any]:
+    """What `literals` finds in a cell that gives these data. A table is not recorded as it is written."""
+    if not isinstance(draw.data[name], dict):
+        return [draw.data[name]]
+    return [literals(cell.source, [name]).get(name) for cell in variant.cells if name in cell.data]
 
 
 class Classmates:
@@ -71,7 +80,10 @@ class Classmates:
                 variant = read_record(self.course, student, self.assignment)
             except Problem:
                 continue  # reported when that student is graded
-            for draw in variant.draws.values() if variant else ():
-                for name, value in draw.data.items():
-                    owners[name, repr(value)].add(student)
+            if variant is None:
+                continue
+            for draw in variant.draws.values():
+                for name in draw.data:
+                    for value in _spellings(name, draw, variant):
+                        owners[name, repr(value)].add(student)
         return owners
