@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
+from unicodedata import normalize
 
 from autograder.authoring.exercise import caller
 from autograder.model.errors import Problem
@@ -16,6 +17,7 @@ from autograder.spreadsheets import sheets
 MAX_MB = 20
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>")
 TRUTHS = {"true": True, "false": False, "vrai": True, "faux": False}
+TOTALS = ("total", "totals", "totaux", "grand total", "total général", "sum", "somme")
 MOSTLY = 0.9  # a column with this share of numbers was meant to hold numbers
 GROUPING = r"\s'’"  # between thousands, besides the point or the comma
 NUMBER = {
@@ -101,7 +103,7 @@ def _header_and_rows(path: Path) -> tuple[list[str], dict[int, list[str]]]:
         raise Problem(
             f"{path}, line {len(grid)}: a quote is never closed, and hides the rows below. Close it."
         )
-    rows = {line: row for line, row in enumerate(grid, 1) if any(row)}
+    rows = {line: [normalize("NFC", cell) for cell in row] for line, row in enumerate(grid, 1) if any(row)}
     used = sorted({at for row in rows.values() for at, cell in enumerate(row) if cell})
     # A title fills one cell of its line.
     first = next((line for line, row in rows.items() if sum(map(bool, row)) > 1), min(rows, default=0))
@@ -115,6 +117,10 @@ def _header_and_rows(path: Path) -> tuple[list[str], dict[int, list[str]]]:
                 f"{path}, line {line}: the number of cells is {len(row)}, and the header (line {first}) has "
                 f"{len(header)}. Put quotes around a cell that holds the separator, or remove a line that is no row."
             )
+    if rows[max(rows)][0].casefold().rstrip(" :") in TOTALS:
+        raise Problem(
+            f"{path}, line {max(rows)}: this row of totals would count as an observation. Remove it."
+        )
     kept = [at for at in used if at < len(header)]
     names = [header[at] or f"Unnamed: {at}" for at in kept]
     if twice := [name for name, count in Counter(names).items() if count > 1]:

@@ -7,22 +7,25 @@ import numpy as np
 
 
 def fingerprint(value: Any) -> Any:
-    """Of a DataFrame, one for each column and named level of the index."""
-    if not hasattr(value, "columns"):
-        return checksum(value)
-    try:
-        levels = {name: value.index.get_level_values(name) for name in value.index.names if name is not None}
-        return {str(name): checksum(column) for name, column in [*levels.items(), *value.items()]}
-    except Exception:
-        return None
+    """That of a DataFrame brings its own test, so that a notebook without tables need not hold it."""
+    return (keeps_columns, column_checksums(value)) if hasattr(value, "columns") else checksum(value)
 
 
-def is_intact(value: Any, given: Any) -> bool:
+def is_intact(value: Any, given: Any) -> Any:
+    return given[0](value, given[1]) if isinstance(given, tuple) else checksum(value) == given
+
+
+def keeps_columns(value: Any, given: dict[str, int | None]) -> bool:
     """A table may gain columns, and have them in another order, of another type or as its index."""
-    if not isinstance(given, dict):
-        return bool(checksum(value) == given)
-    found = fingerprint(value)
-    return isinstance(found, dict) and given.items() <= found.items()
+    try:
+        return given.items() <= column_checksums(value).items()
+    except Exception:
+        return False
+
+
+def column_checksums(table: Any) -> dict[str, int | None]:
+    levels = {name: table.index.get_level_values(name) for name in table.index.names if name is not None}
+    return {str(name): checksum(column) for name, column in [*levels.items(), *table.items()]}
 
 
 def checksum(value: Any) -> int | None:
