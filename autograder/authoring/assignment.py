@@ -1,9 +1,10 @@
 """Load `source/<assignment>/`: assignment.toml, and the exercises and templates that it lists."""
 
 import importlib
+import math
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,7 +23,16 @@ from autograder.system.digests import content_digest, files_under
 from autograder.system.manual import manual
 
 PACKAGE = "course_source"  # source/ is imported under this name, so exercises can share helper modules
-SETTINGS = {"exercises": list, "title": dict, "intro": dict, "minutes": int, "points": dict, "drop": list}
+SETTINGS = {
+    "exercises": list,
+    "title": dict,
+    "intro": dict,
+    "minutes": int,
+    "points": dict,
+    "drop": list,
+    "pick": int,
+    "teams": bool,
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ class Assignment:
     parts: list[Part]
     dropped: frozenset[str]
     digest: str  # changes whenever a check, a template or a file beside them does
+    pick: int | None = None  # how many of the exercises each student gets, if they are a pool
+    teams: bool = False
 
     @property
     def languages(self) -> list[str]:
@@ -61,6 +73,26 @@ class Assignment:
         """Those that count, in order."""
         every = ((part, question) for part in self.parts for question in part.exercise.questions.values())
         return [(part, question) for part, question in every if question.name not in self.dropped]
+
+    @property
+    def totals(self) -> dict[str, float]:
+        """The points of each exercise that still has a question."""
+        totals: dict[str, float] = {}
+        for part, question in self.questions:
+            totals[part.name] = totals.get(part.name, 0) + question.points
+        return totals
+
+    @property
+    def points(self) -> float:
+        """What a notebook that is released now is out of."""
+        return float(sum(list(self.totals.values())[: self.pick]))
+
+    def only(self, exercises: Collection[str]) -> "Assignment":
+        return replace(self, parts=[part for part in self.parts if part.name in exercises], pick=None)
+
+    def asked_in(self, variant: Variant) -> "Assignment":
+        """As this student has it, whatever `pick` says now."""
+        return self.only(self.draws_in(variant)) if variant.picked else self
 
     def draws_in(self, variant: Variant) -> dict[str, Draw]:
         """By the names that the exercises have now."""
@@ -107,7 +139,7 @@ def load_assignment(folder: Path) -> Assignment:
             }
             parts.append(Part(name, exercise, templates))
     _apply_settings(path, settings, parts)
-    return Assignment(
+    assignment = Assignment(
         folder.name,
         folder,
         settings["title"],
@@ -116,7 +148,12 @@ def load_assignment(folder: Path) -> Assignment:
         parts,
         frozenset(settings.get("drop", ())),
         _digest(path, files),
+        settings.get("pick"),
+        settings.get("teams", False),
     )
+    if assignment.pick is not None:
+        _require_fair_pool(path, assignment.pick, assignment.totals)
+    return assignment
 
 
 def _read_settings(path: Path) -> dict[str, Any]:
@@ -185,6 +222,20 @@ def _apply_settings(path: Path, settings: dict[str, Any], parts: list[Part]) -> 
             raise Problem(f"{path}: the points of {name} must be a number above 0. To remove it, use `drop`.")
         questions = owners[name].exercise.questions
         questions[name] = replace(questions[name], points=points)
+
+
+def _require_fair_pool(path: Path, pick: int, totals: dict[str, float]) -> None:
+    if isinstance(pick, bool) or not 1 <= pick <= len(totals):
+        raise Problem(
+            f"{path}: `pick` is how many exercises each student gets. Give a number from 1 to {len(totals)}, "
+            "the number of exercises that have a question."
+        )
+    if not math.isclose(min(totals.values()), max(totals.values())):
+        listed = ", ".join(f"{name} has {points:g}" for name, points in totals.items())
+        raise Problem(
+            f"{path}: with `pick`, every exercise must have the same points, but {listed}. Even them out with "
+            "`points.QUESTION = N`. After a `drop`, give that question's points to the rest of its exercise."
+        )
 
 
 def _digest(path: Path, exercises: list[Path]) -> str:

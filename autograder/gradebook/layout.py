@@ -1,6 +1,7 @@
 """An assignment's notebooks and cells, as nbgrader registers them."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -10,6 +11,9 @@ from autograder.authoring.assignment import Assignment
 from autograder.gradebook import tables as t
 from autograder.model.course import Course
 from autograder.model.ipynb import KERNEL
+
+# nbgrader's maximum is the sum of every cell. In a pool, this one takes off the points that a student is not asked.
+NOT_PICKED = "not-picked"
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,20 @@ class Layout:
     id: str
     notebooks: dict[str, str]  # name: id
     slots: list[Slot]
+    not_picked: float | None = None  # the points that each student is spared, if it is or was a pool
+
+    @property
+    def is_pool(self) -> bool:
+        return self.not_picked is not None
 
     @property
     def max_score(self) -> float:
-        return sum(slot.max_score or 0 for slot in self.slots)
+        return sum(slot.max_score or 0 for slot in self.slots) - (self.not_picked or 0)
+
+    def points_of(self, questions: Collection[str]) -> float:
+        return sum(
+            slot.max_score or 0 for slot in self.slots if slot.name.removesuffix("-check") in questions
+        )
 
 
 def read_layout(db: Connection, assignment: str) -> Layout | None:
@@ -50,7 +64,11 @@ def read_layout(db: Connection, assignment: str) -> Layout | None:
     )
     slots = [Slot(*row) for row in db.execute(cells)]
     ids_by_name = {notebook.name: notebook.id for notebook in sorted(db.execute(notebooks))}
-    return Layout(assignment, id, ids_by_name, slots)
+    balance = next((slot for slot in slots if slot.name == NOT_PICKED and (slot.max_score or 0) <= 0), None)
+    if balance is None:
+        return Layout(assignment, id, ids_by_name, slots)
+    slots.remove(balance)
+    return Layout(assignment, id, ids_by_name, slots, -(balance.max_score or 0))
 
 
 def assignment_id(db: Connection, course: Course, name: str) -> str:
@@ -76,6 +94,14 @@ def register(db: Connection, course: Course, assignment: Assignment) -> None:
         )
         _find_or_add(db, t.grade_cell, {"id": marked}, max_score=0, cell_type=kind)
         db.execute(update(t.grade_cell).where(t.grade_cell.c.id == marked).values(max_score=question.points))
+    if assignment.pick:
+        balance = _find_or_add(
+            db, t.base_cell, {"name": NOT_PICKED, "notebook_id": notebook, "type": "TaskCell"}
+        )
+        _find_or_add(db, t.task_cell, {"id": balance}, max_score=0, cell_type="markdown")
+    spared = sum(assignment.totals.values()) - assignment.points
+    its_row = t.task_cell.c.id.in_(cells.where(t.base_cell.c.name == NOT_PICKED))
+    db.execute(update(t.task_cell).where(its_row).values(max_score=-spared))
 
 
 def _find_or_add(db: Connection, table: Table, identity: dict[str, str], **defaults: object) -> str:

@@ -93,8 +93,23 @@ def read_totals(db: Connection, layout: Layout, students: Collection[str] | None
     return {student: total for student, total in db.execute(query) if total is not None}
 
 
+def read_maxima(db: Connection, layout: Layout, students: Collection[str] | None = None) -> dict[str, float]:
+    """In a pool, what each student's total is out of."""
+    query = (
+        select(t.submission.c.student_id, func.sum(t.grade_cell.c.max_score).label("points"))
+        .join(t.submitted_notebook, t.submitted_notebook.c.assignment_id == t.submission.c.id)
+        .join(t.grade, t.grade.c.notebook_id == t.submitted_notebook.c.id)
+        .join(t.grade_cell, t.grade_cell.c.id == t.grade.c.cell_id)
+        .where(*_chosen(layout, students))
+        .group_by(t.submission.c.student_id)
+    )
+    return {row.student_id: row.points for row in db.execute(query)} if layout.is_pool else {}
+
+
 def as_last_graded(db: Connection, layout: Layout) -> Layout:
     """With the points that the marks were given out of. `nbgrader generate_assignment` may have changed them."""
+    if layout.is_pool:  # it is templated, so only grading changes its points
+        return layout
     graded = select(t.result.c.body).where(t.result.c.assignment == layout.name).limit(RESULTS_TRIED)
     results = (Result.from_json(body) for body in db.scalars(graded).all())
     verdicts = next((result.questions.values() for result in results if result.questions), ())

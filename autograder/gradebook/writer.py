@@ -107,7 +107,7 @@ def _write_rows(
         )
     verdicts = {verdict.grade_cell: (name, verdict) for name, verdict in result.questions.items()}
     changes = []
-    for slot in layout.slots:
+    for slot in _slots_of(layout, result, rows):
         place = {"notebook_id": rows.notebooks[layout.notebooks[slot.notebook]], "cell_id": slot.id}
         if slot.takes_comment and slot.id not in rows.comments:
             new[t.comment].append({"id": _new_id(), **place})
@@ -137,6 +137,15 @@ def _write_rows(
             before, after = old.auto if old.manual is None else old.manual, auto if manual is None else manual
             changes += [Change(result.student, name, before, after)] if before != after else []
     return changes
+
+
+def _slots_of(layout: Layout, result: Result, rows: Rows) -> list[Slot]:
+    """The formgrader counts a student's points from their rows, so a question that was not asked gets none."""
+    if not layout.is_pool:
+        return layout.slots
+    return [
+        s for s in layout.slots if s.name.removesuffix("-check") in result.questions or s.id in rows.grades
+    ]
 
 
 def _marked_by_hand(

@@ -11,7 +11,7 @@ from autograder.gradebook.decisions import in_force
 from autograder.gradebook.layout import read_layout
 from autograder.gradebook.marks.holds import describe_holds
 from autograder.gradebook.marks.reading import read_marks
-from autograder.gradebook.scores import State, as_last_graded, read_states, read_totals
+from autograder.gradebook.scores import State, as_last_graded, read_maxima, read_states, read_totals
 from autograder.gradebook.students import read_students, require_roster
 from autograder.gradebook.writer import Entry, save
 from autograder.grading.choice import grader_for
@@ -42,6 +42,7 @@ class Batch:
         self.submitters: list[str] = []
         self.totals_before: dict[str, float] = {}
         self.max_before = 0.0
+        self.maxima_before: dict[str, float] = {}  # in a pool, where each has their own
 
     def due(self, only: list[str] | None, *, everyone: bool) -> list[str]:
         """Those whose work or checks have changed, or whom a failure of ours left without a mark.
@@ -60,7 +61,7 @@ class Batch:
                 if everyone or outdated:
                     layout = as_last_graded(db, layout)
                     self.totals_before = read_totals(db, layout)
-                self.max_before = layout.max_score
+                self.max_before, self.maxima_before = layout.max_score, read_maxima(db, layout)
             self.grader.register(db, submitters)
             roster = read_students(db, with_leavers=True)
             self.chosen = {id: made.value for id, made in in_force(db, self.assignment, "notebook").items()}
@@ -117,8 +118,10 @@ class Batch:
                 students = [entry.result.student for entry in self.unsaved]
                 known = self.totals_before or read_totals(db, layout, students)
                 self.summary.changes += save(db, layout, self.unsaved)
+                maxima = read_maxima(db, layout, students)
                 for id, after in read_totals(db, layout, [id for id in students if id in known]).items():
-                    shift = Shift(known[id], self.max_before, after, layout.max_score)
+                    max_before = self.maxima_before.get(id, self.max_before)
+                    shift = Shift(known[id], max_before, after, maxima.get(id, layout.max_score))
                     if shift.gain:
                         self.summary.shifts[id] = shift
                 if self.dry_run:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from autograder.model.course import Course
-from autograder.model.stored import Format
+from autograder.model.stored import Fields, Format
 from autograder.system.files import write_whole
 
 Role = Literal["text", "figure", "statement", "written", "given", "data", "answer", "check", "checker"]
@@ -41,9 +41,15 @@ class Variant:
     redraws: int = 0
     rendered_from: str = ""  # a digest of all that the notebook depends on
     cells: list[Cell] = field(default_factory=list)
+    picked: bool = False  # from a pool: the exercises that have no draw here were not asked
 
 
-VARIANT = Format(Variant)
+def _with_every_exercise(fields: Fields) -> Fields:
+    """Format 1 knew no pools, and its data held no tables."""
+    return fields | {"picked": False}
+
+
+VARIANT = Format(Variant, upgrades=[_with_every_exercise])
 
 
 def record_path(course: Course, student: str, assignment: str, edition: int | None = None) -> Path:

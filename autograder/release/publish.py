@@ -24,6 +24,7 @@ from autograder.model.student import Student
 from autograder.model.variant import Cell, Variant, latest_edition, read_record, record_path, write_record
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
+from autograder.release.picks import picks_for
 from autograder.release.render import render
 from autograder.release.workers import ahead_of_workers, in_order, new_workers
 from autograder.system.digests import program_digest
@@ -41,6 +42,7 @@ class Order:
     addressee: Addressee
     submitted: bool = False  # then what they were asked stays as it is, and only their solution is updated
     redraw: bool = False
+    picks: list[str] | None = None  # from a pool, if their data are to be drawn
 
 
 def orders_for(course: Course, assignment: Assignment, only: list[str] | None, redraw: bool) -> list[Order]:
@@ -61,13 +63,17 @@ def orders_for(course: Course, assignment: Assignment, only: list[str] | None, r
         *course.students_in("submitted", assignment.name),
         *course.students_in("attempts", assignment.name),
     }
+    ids = {student.id for student in students}
+    picks = picks_for(course, assignment, ids, ids - submitted if redraw else ())
     orders = []
     for student in students:
         deadline = deadlines.of(student.id)
         addressee = Addressee(student.name, deadline and deadline.astimezone(course.settings.timezone))
         language = student.language or course.settings.language
         assignment.require_language(language, student.id)
-        orders.append(Order(student.id, language, addressee, student.id in submitted, redraw))
+        orders.append(
+            Order(student.id, language, addressee, student.id in submitted, redraw, picks.get(student.id))
+        )
     return orders
 
 
@@ -139,18 +145,19 @@ def _prepare(course: Course, assignment: Assignment, secret: bytes, order: Order
     replaced = None
     if recorded is None:
         outcome = "new"
-        variant = draw_variant(assignment, secret, student, order.language)
+        variant = _drawn(assignment, secret, order, redraws=0)
     elif order.redraw and not order.submitted:
         outcome, replaced = "redrawn", recorded
-        variant = draw_variant(assignment, secret, student, order.language, redraws=recorded.redraws + 1)
+        variant = _drawn(assignment, secret, order, recorded.redraws + 1)
     elif recorded.rendered_from == source and released.exists() and solved.exists():
         return None
     else:
         outcome = "updated"
         language = recorded.language if order.submitted else order.language
         draws = assignment.draws_in(recorded)
-        variant = draw_variant(assignment, secret, student, language, redraws=recorded.redraws, keep=draws)
-        variant = replace(variant, edition=recorded.edition)
+        asked = assignment.asked_in(recorded)
+        variant = draw_variant(asked, secret, student, language, redraws=recorded.redraws, keep=draws)
+        variant = replace(variant, edition=recorded.edition, picked=recorded.picked)
         if not order.submitted and _reads_otherwise(assignment, variant, recorded):
             replaced = recorded
     if replaced:
@@ -168,6 +175,12 @@ def _prepare(course: Course, assignment: Assignment, secret: bytes, order: Order
         frozen=frozen is not None,
         replaced=replaced,
     )
+
+
+def _drawn(assignment: Assignment, secret: bytes, order: Order, redraws: int) -> Variant:
+    asked = assignment.only(order.picks) if order.picks else assignment
+    variant = draw_variant(asked, secret, order.student, order.language, redraws=redraws)
+    return replace(variant, picked=bool(order.picks))
 
 
 def _write(course: Course, prepared: Prepared) -> Done:

@@ -29,6 +29,7 @@ def render(
     assignment: Assignment, variant: Variant, addressee: Addressee, *, images: bool = True
 ) -> Rendered:
     """Without `images`, figures are left as their descriptions, which is far quicker."""
+    assignment = assignment.asked_in(variant)
     language, keys = variant.language, assignment.keys_for(variant)
     for part, question in assignment.questions:
         if question.kind != "written":

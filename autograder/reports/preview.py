@@ -30,6 +30,7 @@ def write_preview(course: Course, assignment: Assignment, name: str, language: s
         else assignment.languages[0]
     )
     language = language or (recorded.language if recorded else usual)
+    assignment = assignment.asked_in(recorded) if recorded else assignment
     variant = draw_variant(
         assignment, SECRET, name, language, keep=assignment.draws_in(recorded) if recorded else None
     )

@@ -7,6 +7,7 @@ from autograder.authoring.assignment import Assignment
 from autograder.grading.preloading import libraries_in
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.limits import Limits
 from autograder.services.authoring import load_templated
 from autograder.system.processors import cores
 from autograder.system.progress import Stages, no_stages
@@ -58,6 +59,8 @@ def require_sound(
             report = proof.verify(
                 assignment, variants, pool, course.settings.limits, images=images, progress=progress
             )
+            if assignment.pick and not report.failures:
+                _require_sound_alone(assignment, pool, course.settings.limits)
     except sandbox.SandboxError as error:
         raise Problem(f"{error}\nRun `riskgrader doctor`.") from error
     if report.failures:
@@ -67,3 +70,19 @@ def require_sound(
             f"See a variant with `riskgrader preview {assignment.name} --variant N`."
         )
     return report
+
+
+def _require_sound_alone(assignment: Assignment, pool: sandbox.Pool, limits: Limits) -> None:
+    """Any exercise of a pool may come without the others, so none may lean on their data, code or answers."""
+    for name in assignment.totals:
+        try:
+            report = proof.verify(assignment.only([name]), 1, pool, limits, images=False)
+            failures = list(report.failures.values())
+        except Problem as problem:
+            failures = [str(problem)]
+        if failures:
+            raise Problem(
+                f"{assignment.name} is not sound. With `pick`, a student may get {name} without the other "
+                f"exercises, and it does not work alone.\n- {failures[0]}\n"
+                "Give it its own data and code, or make one exercise of those that go together."
+            )

@@ -1,6 +1,7 @@
 """Work out each student's mark. Feedback, exports and reports all read it here, so they always agree."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
@@ -17,9 +18,11 @@ from autograder.gradebook.scores import Grade, Rows, State, read_results, read_r
 from autograder.gradebook.students import find_students, read_students, require_roster
 from autograder.language import phrase
 from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.model.result import Outcome, Result, Verdict
 from autograder.model.student import Student
 from autograder.model.submission import Submission
+from autograder.model.variant import read_record
 
 Status = Literal[
     "graded", "needs-marking", "not-submitted", "not-graded", "unreadable", "grader-error", "excused"
@@ -99,6 +102,8 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
             )
             if nbgraders_rule:
                 mark = _with_nbgraders_penalty(course, mark, rows[id])
+        if layout and layout.is_pool and not mark.questions:
+            mark = replace(mark, max_score=_points_asked(course, layout, id))
         if id in excuses:
             mark = replace(mark, status="excused", score=None, penalty=0, decision=excuses[id])
         elif id in overrides:
@@ -244,7 +249,15 @@ def _as_marked(verdict: Verdict, grade: Grade | None, language: str) -> Verdict:
     )
 
 
+def _points_asked(course: Course, layout: Layout, owner: str) -> float:
+    """By their record, so that a later `pick` changes nothing."""
+    with suppress(Problem):  # grading reports a damaged record
+        if variant := read_record(course, owner, layout.name):
+            return layout.points_of({cell.question for cell in variant.cells}) or layout.max_score
+    return layout.max_score
+
+
 def _unreleased_points(course: Course, assignment: str) -> float:
     from autograder.authoring.assignment import load_assignment
 
-    return float(sum(question.points for _, question in load_assignment(course.source(assignment)).questions))
+    return load_assignment(course.source(assignment)).points

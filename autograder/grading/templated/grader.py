@@ -9,7 +9,8 @@ from functools import cached_property
 
 from sqlalchemy import Connection
 
-from autograder.authoring.assignment import load_assignment
+from autograder.authoring.assignment import Assignment, load_assignment
+from autograder.authoring.key import Key
 from autograder.gradebook.layout import register
 from autograder.grading.dependencies import setting_digest, watching_reads
 from autograder.grading.grader import Further, Graded, Task, in_rounds
@@ -26,7 +27,7 @@ from autograder.model.ipynb import Node, as_file
 from autograder.model.result import Result
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import Submission, Unreadable
-from autograder.model.variant import read_record, record_path, reinstate
+from autograder.model.variant import Variant, read_record, record_path, reinstate
 from autograder.sandbox.protocol import Job, Reply
 from autograder.system.digests import content_digest
 
@@ -49,11 +50,7 @@ class TemplatedGrader:
     @cached_property
     def digest(self) -> str:
         """A check may read a file from anywhere, so each is tried once, to see what it opens."""
-        name = self.assignment.name
-        variant = None
-        with suppress(Problem, StopIteration):  # grading reports a damaged record
-            variant = read_record(self.course, next(iter(self.course.students_in("variants", name))), name)
-        keys = self.assignment.keys_for(variant) if variant else {}
+        keys = self._some_keys()
         with watching_reads() as read:
             for part, question in self.assignment.questions:
                 with suppress(Exception):  # and a broken check
@@ -66,6 +63,18 @@ class TemplatedGrader:
             self.setting,
         )
         return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+    def _some_keys(self) -> dict[str, Key]:
+        """One for each exercise. In a pool, no one student has them all."""
+        name = self.assignment.name
+        keys: dict[str, Key] = {}
+        with suppress(Problem):  # grading reports a damaged record
+            for owner in self.course.students_in("variants", name):
+                variant = read_record(self.course, owner, name)
+                keys = (self.assignment.keys_for(variant) if variant else {}) | keys
+                if not (variant and variant.picked) or keys.keys() >= self.assignment.totals.keys():
+                    break
+        return keys
 
     def rehearse(self, run: Callable[[Job], Future[list[Reply]]]) -> None:
         """`release` has already run the worked solution."""
@@ -84,7 +93,8 @@ class TemplatedGrader:
         file = chosen if chosen and chosen in submission.files else submission.find_notebook(f"{name}.ipynb")
         saved = read_cells(submission.read_notebook(file), file, submission.limits)
         variant = edition_handed_in(self.course, current, saved)
-        script = Script(self.assignment, variant, saved, file)
+        asked = self._asked_in(variant)
+        script = Script(asked, variant, saved, file)
         files, repairs = submission.files_beside(file)
         if file != f"{name}.ipynb":
             repairs.append(f"graded {file}, which has another name")
@@ -103,12 +113,12 @@ class TemplatedGrader:
         def finish(replies: list[Reply]) -> Graded | Further:
             findings, cells = script.findings(replies), script.cells(replies)
             findings = replace(findings, repairs=repairs + findings.repairs, flags=flags + findings.flags)
-            result = replace(mark(self.assignment, script.keys, findings), carries=carries)
+            result = replace(mark(asked, script.keys, findings), carries=carries)
             if others and all(verdict.outcome == "missing" for verdict in result.questions.values()):
                 raise submission.undecided([file, *others])
             # With classmates' data or several notebooks, a result depends on more than a memo holds.
             if record and not foreign and not others:
-                asking = asking_digest(self.assignment, script.keys, script.plan.calls)
+                asking = asking_digest(asked, script.keys, script.plan.calls)
                 memos.append(Memo(record, asking, findings, cells))
             if not may_apply(result.questions, findings.observed):
                 return self._graded(result, cells)
@@ -131,12 +141,22 @@ class TemplatedGrader:
         memo = Memo.from_bytes(content)
         if memo is None or memo.record != self._record_digest(student):
             return None
-        findings, keys = memo.findings, self.assignment.keys_for(memo.findings.variant)
-        calls = calls_of(self.assignment, keys, findings.asked)
-        if memo.asking != asking_digest(self.assignment, keys, calls):
+        findings, asked = memo.findings, self._asked_in(memo.findings.variant)
+        keys = asked.keys_for(findings.variant)
+        calls = calls_of(asked, keys, findings.asked)
+        if memo.asking != asking_digest(asked, keys, calls):
             return None
-        result = mark(self.assignment, keys, findings)
+        result = mark(asked, keys, findings)
         return None if may_apply(result.questions, findings.observed) else self._graded(result, memo.cells)
+
+    def _asked_in(self, variant: Variant) -> Assignment:
+        asked = self.assignment.asked_in(variant)
+        if variant.picked and not asked.questions:
+            raise Problem(
+                f"No exercise that {variant.student} was given still counts, so there is nothing to mark. "
+                "Bring one back, or use `riskgrader excuse` or `riskgrader override`."
+            )
+        return asked
 
     def _graded(self, result: Result, cells: list[Node | Marked]) -> Graded:
         name = self.assignment.name
