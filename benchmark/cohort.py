@@ -16,6 +16,7 @@ from autograder.release.draw import draw_variant
 from autograder.release.render import Rendered, render
 from autograder.services.new_course import create_course
 from autograder.system.files import write_whole
+from benchmark.slips import slips_of
 
 SECRET = b"fixed, so that every run times the same data"
 DISTINCT = 300  # variants; a larger class reuses them
@@ -86,6 +87,16 @@ class Cohort:
                 files[kind] = as_file(self.answered(number, given.released, given, plot=plot))
             write_record(course, replace(given.variant, student=student_id(number)))
             hand_in(root, number, self.name, files[kind])
+        return root
+
+    def with_slips(self, root: Path, count: int) -> Path:
+        course = self.enrolled(root, count)
+        for number in range(count):
+            given, slips = self.rendered(number), slips_of(number)
+            worked = self.answered(0, given.released, given, plot=False)
+            cells = [node | {"source": slips.get(grade_id(node), node["source"])} for node in worked["cells"]]
+            write_record(course, replace(given.variant, student=student_id(number)))
+            hand_in(root, number, self.name, as_file(worked | {"cells": cells}))
         return root
 
 

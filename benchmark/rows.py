@@ -94,6 +94,15 @@ class Rows:
         measure = f"Feedback, {size} submissions"
         yield Row(measure, ours, stock.at(size), "generate_feedback", _extrapolated(stock), ("≥", 10))
 
+    def slips(self) -> Iterator[Row]:
+        size = self._scaled(300)
+        stock = Line.through((1, self.sample), lambda count: self.timings.feedback("nbgrader", count, 2))
+        ours, explained = self.timings.explain(size, 2)
+        measure = f"Feedback, {size} students with three slips each"
+        method = f"Two cores; {explained:.0%} of the lost answers get a cause"
+        yield Row(measure, ours.seconds, stock.at(size), "generate_feedback", _extrapolated(stock))
+        yield Row(measure, ours.seconds, 120 * self.scale, "two minutes", method, ("<", 1), speed_up=False)
+
     def release(self) -> Iterator[Row]:
         sizes = (4, 4 + self._scaled(30))
         ours = Line.through(sizes, lambda count: self.timings.release(LEAST_SQUARES, count, 1))

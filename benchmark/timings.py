@@ -104,6 +104,25 @@ class Timings:
         _require_files(root, "feedback/*/*/*.html", size)
         return taken
 
+    def explain(self, size: int, cores: int) -> tuple[Timed, float]:
+        """`feedback` for a class with three slips each, and the share of their lost answers that it explains."""
+        root = self._cohort(TEN).with_slips(next(self._folders), size)
+        timed(root, cores, "autograder", "grade", TEN.name)
+        taken = self._run(
+            f"riskgrader feedback on slips, {size}", root, cores, "autograder", "feedback", TEN.name
+        )
+        _require_files(root, "feedback/*/*/*.html", size)
+        if "was not tried" in taken.output:
+            raise Problem(f"`feedback` did not search every answer:\n{taken.output[:1000]}")
+        timed(root, cores, "autograder", "export", TEN.name, "--to", "json", "--output", "marks.json")
+        answers = [
+            one
+            for mark in json.loads((root / "marks.json").read_text())
+            for one in mark["questions"].values()
+        ]
+        lost = [one for one in answers if one["score"] < one["max_score"]]
+        return taken, sum("cause" in one for one in lost) / len(lost)
+
     def release(self, source: Path, size: int, cores: int) -> Timed:
         root = self._cohort(source).enrolled(next(self._folders), size).root
         taken = self._run(

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.authoring.exercise import Question
+from autograder.authoring.exercise import Question, keyword_only
 from autograder.authoring.expected import Expected
 from autograder.authoring.key import Key
+from autograder.dialects.discovery import DEFAULT
 from autograder.explaining.bench import Bench, Call, Series, Target, Trial
 from autograder.explaining.excerpt import Excerpt, solution_excerpt
 from autograder.explaining.sheets import Shared, Sheet
-from autograder.explaining.trial_inputs import Inputs, expected_of, trial_inputs
+from autograder.explaining.trial_inputs import Inputs, trial_inputs
 from autograder.model.result import Verdict
 
 # Other data sets. A few classes or choices come out right by luck far more often than a measure does.
@@ -40,6 +41,15 @@ class Case:
     @property
     def is_function(self) -> bool:
         return self.question.kind == "function"
+
+    @property
+    def is_typed(self) -> bool:
+        """Numbers alone, which no edit makes right on other data."""
+        if self.is_function or DEFAULT.syntax.statements(self.answer.code) is None:
+            return False
+        if self.verdict.outcome in ("wrong", "partial"):
+            return self.verdict.typed
+        return DEFAULT.editing.names_in(self.answer.code) <= {self.name}
 
     def expected(self, sheet: Sheet) -> Expected:
         key, question = sheet.asking(self.name)
@@ -99,22 +109,18 @@ class Case:
     @cached_property
     def inputs(self) -> Inputs:
         """For a function: small and varied arguments, of which none is hidden, and what each should give."""
-        calls = self.shared.once(("inputs", self.name), self._sound_inputs)
-        return Inputs(self.key, self.question, calls)
+        common = self.shared.once(("inputs", self.name), self._fair_inputs)
+        if keyword_only(self.question.compute):  # what it should give depends on the student's data
+            common = Inputs.answered_by(self.key, self.question, common.calls)
+        return common.without(self.key.calls(self.question))
 
-    def _sound_inputs(self) -> list[Call]:
+    def _fair_inputs(self) -> Inputs:
         """An input is fair if the check and the worked solution agree on it."""
         key, question = self.shared.other_sheets(1)[0].asking(self.name)
-        known = [
-            (call, right)
-            for call in trial_inputs(key, question)
-            if (right := expected_of(key, question, call))
-        ]
-        if not known:
-            return []
-        calls = [call for call, _ in known]
-        score = Target([right for _, right in known]).score(self._run_the_solution(calls))
-        return [call for call, agrees in zip(calls, score.right, strict=True) if agrees]
+        inputs = Inputs.answered_by(key, question, trial_inputs(key, question))
+        if not inputs.calls:
+            return inputs
+        return inputs.only(Target(inputs.expected).score(self._run_the_solution(inputs.calls)).right)
 
     def _run_the_solution(self, calls: list[Call] | None) -> Trial:
         [sheet] = self.shared.other_sheets(1)

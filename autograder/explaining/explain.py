@@ -35,7 +35,6 @@ from autograder.model.result import Verdict
 OF_CONTROL = {
     "best_not_kept",
     "falls_off",
-    "global_in_function",
     "inside_loop",
     "not_copied",
     "not_reset",
@@ -78,8 +77,7 @@ def explain(notebook: Notebook, name: str, runner: Runner, shared: Shared, limit
 
     upheld = not _is_a_coincidence(case)
     named = bool(verdict.mistake) and upheld
-    is_typed = verdict.typed and not case.is_function and verdict.outcome in ("wrong", "partial")
-    repair = None if is_typed else find_repair(case, briefly=named)
+    repair = None if case.is_typed else find_repair(case, briefly=named)
     findings = []
     if repair:
         shown = shown_code(verdict.work, language)
@@ -151,11 +149,7 @@ def _is_a_coincidence(case: Case) -> bool:
     """Whether the code gives the named mistake's value on none of the other data sets where it could."""
     verdict = case.verdict
     known = next((mistake for mistake in case.question.mistakes if mistake.name == verdict.mistake), None)
-    if (
-        not (known or verdict.mistake in COMMON_SLIPS)
-        or not case.can_be_proven
-        or (verdict.typed and not case.is_function)
-    ):
+    if not (known or verdict.mistake in COMMON_SLIPS) or not case.can_be_proven or case.is_typed:
         return False
     agreements = []
     for sheet, trial in zip(case.other_sheets, case.on_other_data, strict=True):

@@ -6,8 +6,7 @@ Authors state no precondition. So whatever holds in all their calls, such as an 
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise, product
+from itertools import compress, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -51,8 +50,7 @@ def size_of(value: Any) -> int:
     return int(value.size) if isinstance(value, np.ndarray) else 1
 
 
-def expected_of(key: Key, question: Question, call: Call) -> Expected | None:
-    """None if the check has no clear answer there."""
+def _expected_of(key: Key, question: Question, call: Call) -> Expected | None:
     try:
         with np.errstate(divide="raise", invalid="raise"):
             returned = question.compute(*copy.deepcopy(call), **key.pick(keyword_only(question.compute)))
@@ -64,25 +62,27 @@ def expected_of(key: Key, question: Question, call: Call) -> Expected | None:
 
 @dataclass(frozen=True)
 class Inputs:
-    """The class's trial inputs, for one student."""
+    calls: list[Call]
+    expected: list[Expected]
 
-    key: Key
-    question: Question
-    offered: Sequence[Call]
+    @classmethod
+    def answered_by(cls, key: Key, question: Question, calls: Sequence[Call]) -> "Inputs":
+        """Without those on which the check has no clear answer."""
+        known = [(call, right) for call in calls if (right := _expected_of(key, question, call))]
+        return cls([call for call, _ in known], [right for _, right in known])
 
-    @cached_property
-    def _known(self) -> list[tuple[Call, Expected]]:
-        hidden = {repr(tuple(call)) for call in self.key.calls(self.question)}
-        fresh = (call for call in self.offered if repr(call) not in hidden)
-        return [(call, right) for call in fresh if (right := expected_of(self.key, self.question, call))]
+    def only(self, kept: Sequence[bool]) -> "Inputs":
+        return Inputs(list(compress(self.calls, kept)), list(compress(self.expected, kept)))
 
-    @property
-    def calls(self) -> list[Call]:
-        return [call for call, _ in self._known]
+    def without(self, hidden: Sequence[Call]) -> "Inputs":
+        """Whatever holds their entries: a list, a tuple or an array."""
+        spelt = set(map(_spelling, hidden))
+        return self.only([_spelling(call) not in spelt for call in self.calls])
 
-    @property
-    def expected(self) -> list[Expected]:
-        return [right for _, right in self._known]
+
+def _spelling(value: Any) -> str:
+    value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return f"[{','.join(map(_spelling, value))}]" if isinstance(value, list | tuple) else repr(value)
 
 
 # Variations

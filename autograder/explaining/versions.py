@@ -16,6 +16,8 @@ PULL = 0.3  # what one token nearer to the guide takes off an edit's cost
 STRONGEST_PULL = 5  # tokens
 PAIRED = 40  # the likeliest edits, of which every pair is a candidate
 REPEATED = 8  # likewise, among the edits of one kind
+REMOVING = {"extra_term", "extra_factor", "one_case_only"}
+BORROWING = {"quantity", "fixed_number", "missing_term", "missing_factor"}
 CLOSE = 2e-3  # for the value that two edits should give together
 
 
@@ -41,6 +43,12 @@ class Version:
         """Whatever the guide says."""
         return sum(change.edit.cost for change in self.changes)
 
+    @property
+    def is_a_rewrite(self) -> bool:
+        """It takes the student's own work out of a line and puts the guide's in, which explains nothing."""
+        removing = {change.line for change in self.changes if change.edit.slip in REMOVING}
+        return any(change.edit.slip in BORROWING and change.line in removing for change in self.changes)
+
 
 def distance_to(guide: str) -> Callable[[str], float]:
     """In tokens, both as they come and in any order."""
@@ -62,7 +70,10 @@ def one_edit_from(parent: Version, scope: Scope) -> list[Version]:
     versions: dict[str, Version] = {}
     for edit in sorted(DEFAULT.editing.edits(parent.source, scope), key=lambda edit: edit.cost):
         source = edited(parent.source, [edit])
-        if source != parent.source and source not in versions:
+        is_rewritten = any(
+            edit.old == change.edit.new for change in parent.changes if change.edit.slip == "quantity"
+        )
+        if source != parent.source and source not in versions and not is_rewritten:
             nearer = max(-STRONGEST_PULL / 2, min(STRONGEST_PULL, start - distance(source)))
             changes = (*parent.changes, Change(edit, parent.source))
             versions[source] = Version(source, changes, parent.cost + edit.cost - PULL * nearer)

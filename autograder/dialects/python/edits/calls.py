@@ -128,8 +128,12 @@ def _other_arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
         return code.replace(call, f"{code.text(call.func)}({', '.join(texts)})", ATOM, slip, cost, function)
 
     for first, second in combinations(call.args, 2):
-        slip = "branches" if function == "where" else "order_of_arguments"
-        yield code.exchange(first, second, slip, USUAL)
+        if function == "reshape":
+            yield given(arguments[::-1], "shapes", COMMON)
+        else:
+            yield code.exchange(
+                first, second, "branches" if function == "where" else "order_of_arguments", USUAL
+            )
     for at, text in enumerate(arguments):
         if len(arguments) > 1 or call.keywords or function == "default_rng":
             slip = "position" if function == "range" else "axis" if text.startswith("axis") else "argument"

@@ -214,6 +214,14 @@ class Code:
         read = {node.id for node in names if isinstance(node.ctx, ast.Load)} | {self.scope.question, "_"}
         return [name for name in dict.fromkeys(given) if name not in read]
 
+    @cached_property
+    def unread_names(self) -> set[str]:
+        """Of the notebook's, those that the guide reads and the code does not."""
+        guide = {node.id for node in ast.walk(self.guide) if isinstance(node, ast.Name)}
+        return (guide & self.scope.names.keys()) - {
+            node.id for node in self.nodes if isinstance(node, ast.Name)
+        }
+
     def is_result(self, node: ast.expr) -> bool:
         """Whether a statement stores or returns it whole."""
         parent = self.parents[node]

@@ -59,11 +59,14 @@ def _other_variable(
     function = code.function_of(nodes[0])
     local = set(_set_in(function)) if function else set()
     own, sort = set(_set_in(code.tree)), code.sort_of_name(name)
+    is_function = sort == "function" or any(
+        getattr(code.parents[node], "func", None) is node for node in nodes
+    )
     for other in known:
         other_sort = code.sort_of_name(other)
-        if (other in (name, code.scope.question) and (other == name or function)) or other in MODULES:
+        if other in (name, code.scope.question) or other in MODULES:
             continue
-        if "unknown" not in (sort, other_sort) and (sort == "function") != (other_sort == "function"):
+        if other_sort != "unknown" and is_function != (other_sort == "function"):
             continue
         related = other in own or other in in_guide
         if not (related or (sort == other_sort and fuzz.ratio(name, other) > ALIKE / 2)):

@@ -1,6 +1,7 @@
 """A step of the calculation that is missing, or one too many."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -210,6 +211,9 @@ def _with_a_term(code: Code, node: ast.expr, terms: dict[str, tuple[int, Sort]])
     reduced = (call := applied(parent)) is not None and call.operand is node
     counters = _counters(code, node)
     for term, (level, sort) in terms.items():
+        # Data that the guide reads and the code never does are likely to be what is missing.
+        is_unread = any(re.search(rf"\b{name}\b", term) for name in code.unread_names)
+        cost = (RARE if is_result else FAR) - 1.5 * is_unread
         if is_result or (reduced and isinstance(node, ast.BinOp | ast.Name)):
             forms = [
                 term,
@@ -222,9 +226,7 @@ def _with_a_term(code: Code, node: ast.expr, terms: dict[str, tuple[int, Sort]])
                     opposite, slip = UNDONE[symbol]
                     if symbol == "/" and term.startswith("len("):
                         slip = "not_averaged"
-                    yield code.replace(
-                        node, text, LEVELS[symbol], slip, RARE if is_result else FAR, opposite=opposite
-                    )
+                    yield code.replace(node, text, LEVELS[symbol], slip, cost, opposite=opposite)
         is_whole = (
             is_result
             and isinstance(parent, ast.Assign)
