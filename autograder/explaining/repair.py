@@ -80,7 +80,9 @@ class Search:
         return self._among(likely_pairs(singles), (PAIRS,))
 
     def _among(self, versions: Sequence[Version], sizes: Sequence[int]) -> Version | None:
-        fresh = [version for version in versions if version.source not in self.seen and not version.is_a_rewrite]
+        fresh = [
+            version for version in versions if version.source not in self.seen and not version.is_a_rewrite
+        ]
         for batch in _batches(fresh, sizes):
             if self.budget <= 0:
                 break

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from heapq import nsmallest
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
@@ -46,8 +46,12 @@ class Version:
     @property
     def is_a_rewrite(self) -> bool:
         """It takes the student's own work out of a line and puts the guide's in, which explains nothing."""
-        removing = {change.line for change in self.changes if change.edit.slip in REMOVING}
-        return any(change.edit.slip in BORROWING and change.line in removing for change in self.changes)
+        for one, other in permutations(self.changes, 2):
+            slips = one.edit.slip, other.edit.slip
+            swallows = slips[0] == "quantity" and (other.edit.new in one.edit.old or one.edit.new in other.edit.old)
+            if one.line == other.line and (swallows or (slips[0] in BORROWING and slips[1] in REMOVING)):
+                return True
+        return False
 
 
 def distance_to(guide: str) -> Callable[[str], float]:
@@ -70,10 +74,7 @@ def one_edit_from(parent: Version, scope: Scope) -> list[Version]:
     versions: dict[str, Version] = {}
     for edit in sorted(DEFAULT.editing.edits(parent.source, scope), key=lambda edit: edit.cost):
         source = edited(parent.source, [edit])
-        is_rewritten = any(
-            edit.old == change.edit.new for change in parent.changes if change.edit.slip == "quantity"
-        )
-        if source != parent.source and source not in versions and not is_rewritten:
+        if source != parent.source and source not in versions:
             nearer = max(-STRONGEST_PULL / 2, min(STRONGEST_PULL, start - distance(source)))
             changes = (*parent.changes, Change(edit, parent.source))
             versions[source] = Version(source, changes, parent.cost + edit.cost - PULL * nearer)

@@ -47,7 +47,11 @@ def test_a_written_answer_keeps_its_formulas_and_pasted_images(returned):
 def test_the_costliest_slips_come_first_with_a_section_and_a_link(returned):
     page = page_of(returned, "slips")
     topics = page.select("#revise li")
-    assert [text(topic.h3) for topic in topics] == ["An index past the end", "Axes swapped", "A sum for a mean"]
+    assert [text(topic.h3) for topic in topics] == [
+        "An index past the end",
+        "Axes swapped",
+        "A sum for a mean",
+    ]
     assert "Reread: Chapter 2, step 5" in text(topics[1])
     assert "The empirical risk" in text(page.select_one(topics[2].a["href"]).h3)
     assert not page_of(returned, "right").select("#revise")

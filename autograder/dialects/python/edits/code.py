@@ -162,12 +162,19 @@ class Code:
         opposite: str = "",
     ) -> Edit:
         splice = self.splice(node, text, level)
+        if level == ATOM and self._has_own_brackets(node):  # which a name or a call no longer needs
+            splice = Splice(splice.start - 1, splice.end + 1, text)
         return Edit(slip, cost, (splice,), self.text(node), splice.text, subject=subject, opposite=opposite)
 
     def exchange(self, first: ast.expr, second: ast.expr, slip: str, cost: float) -> Edit:
         one, other = self.text(first), self.text(second)
         splices = (self.splice(first, other, level_of(second)), self.splice(second, one, level_of(first)))
         return Edit(slip, cost, splices, one, other, "exchange")
+
+    def _has_own_brackets(self, node: ast.expr) -> bool:
+        start, end = self.span(node)
+        enclosed = self.source[start - 1 : start] + self.source[end : end + 1] == "()"
+        return enclosed and isinstance(self.parents[node], ast.BinOp) and "\n" not in self.text(node)
 
     def _needed_of(self, node: ast.expr) -> int:
         match parent := self.parents[node]:

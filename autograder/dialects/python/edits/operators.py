@@ -219,7 +219,9 @@ def _other_constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
             slip, others = "starting_value", others | {"float('inf')": COMMON, "-float('inf')": COMMON}
         if isinstance(parent, ast.BinOp):  # these would cancel a term, which other edits do more plainly
             del others["0"]
-            if not isinstance(parent.op, ast.Add | ast.Sub) and (node is parent.right or isinstance(parent.op, ast.Mult)):
+            if not isinstance(parent.op, ast.Add | ast.Sub) and (
+                node is parent.right or isinstance(parent.op, ast.Mult)
+            ):
                 del others["1"]
         for text, cost in others.items():
             if text != repr(value) and (not of_axis or text in ("0", "1")):
