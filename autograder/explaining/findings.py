@@ -34,10 +34,13 @@ def listed(words: Sequence[str], language: str) -> str:
 def of_a_repair(repair: Version, shown: str, language: str, proven_elsewhere: bool) -> Finding:
     """`shown` is the answer as the page shows it."""
     changes = repair.changes
-    hints = [
-        f"{place_of(change, shown, language)} {_hint(change.edit, shown, language)}" for change in changes
-    ]
-    hints = list(dict.fromkeys(hints))
+    found = dict.fromkeys(
+        (place_of(change, shown, language), _hint(change.edit, shown, language)) for change in changes
+    )
+    hints, last_place = [], ""
+    for place, hint in found:
+        hints.append(f"{phrase(language, 'explaining.same-line') if place == last_place else place} {hint}")
+        last_place = place
     if len(hints) > 1:
         hints.insert(0, phrase(language, "explaining.several-slips", count=len(hints)))
     advice = dict.fromkeys(_advice(change, language) for change in changes)

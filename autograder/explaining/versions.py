@@ -48,7 +48,9 @@ class Version:
         """It takes the student's own work out of a line and puts the guide's in, which explains nothing."""
         for one, other in permutations(self.changes, 2):
             slips = one.edit.slip, other.edit.slip
-            swallows = slips[0] == "quantity" and (other.edit.new in one.edit.old or one.edit.new in other.edit.old)
+            swallows = slips[0] == "quantity" and (
+                other.edit.new in one.edit.old or one.edit.new in other.edit.old
+            )
             if one.line == other.line and (swallows or (slips[0] in BORROWING and slips[1] in REMOVING)):
                 return True
         return False

@@ -247,6 +247,7 @@ def _terms(code: Code) -> dict[str, tuple[int, Sort]]:
     readable = {*code.scope.names, *parameters} - {code.scope.question}
     answers = [node.value for node in ast.walk(code.guide) if isinstance(node, ast.Return)]
     answers += [node.value for node in code.guide.body[-1:] if isinstance(node, ast.Assign)]
+    answers += [entry for whole in answers if isinstance(whole, ast.List | ast.Tuple) for entry in whole.elts]
     terms: dict[str, tuple[int, Sort]] = {}
     for node in ast.walk(code.guide):
         if isinstance(node, ast.Name | ast.BinOp | ast.Call) and node not in answers:
