@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from autograder.authoring.exercise import Question, keyword_only
 from autograder.authoring.expected import Expected
 from autograder.authoring.key import Key
@@ -63,14 +65,23 @@ class Case:
     def is_simulated(self) -> bool:
         return self.expected(self.sheet).allows_for_rounding
 
+    @property
+    def is_a_choice(self) -> bool:
+        return not (self.is_function or self.expected(self.sheet).continuous)
+
     @cached_property
     def other_sheets(self) -> list[Sheet]:
-        count = PROOFS_OF_A_MEASURE
-        if self.is_simulated:
-            count = PROOFS_OF_A_SIMULATION
-        elif not (self.is_function or self.expected(self.sheet).continuous):
+        """Those whose small numbers, such as a degree or a size, differ most from the student's."""
+        count = PROOFS_OF_A_SIMULATION if self.is_simulated else PROOFS_OF_A_MEASURE
+        if self.is_a_choice:
             count = PROOFS_OF_A_CHOICE
-        return self.shared.other_sheets(count)
+        own = _outline(self.key)
+
+        def in_common(sheet: Sheet) -> int:
+            return len(own & _outline(sheet.asking(self.name)[0]))
+
+        first, *others = self.shared.other_sheets(PROOFS_OF_A_CHOICE)
+        return [first, *sorted(others, key=in_common)[: count - 1]]
 
     @cached_property
     def can_be_proven(self) -> bool:
@@ -80,22 +91,17 @@ class Case:
             not own.accepts(self.expected(sheet).value) for sheet in self.other_sheets
         )
 
-    def series(self, excerpt: Excerpt, sheet: Sheet, sources: list[str], **options: int) -> Series:
-        return Series(excerpt.setting(sheet), sources, self.calls(sheet), **options)  # type: ignore[arg-type]
+    def _as_written_on(self, sheet: Sheet) -> Series:
+        return Series(self.answer.setting(sheet), [self.answer.code], self.calls(sheet), self.patience)
 
     @cached_property
     def as_written(self) -> Trial:
-        return self.bench.run(self.series(self.answer, self.sheet, [self.answer.code], limit=self.patience))[
-            0
-        ][0]
+        [trials] = self.bench.run(self._as_written_on(self.sheet))
+        return trials[0]
 
     @cached_property
     def on_other_data(self) -> list[Trial]:
-        every = (
-            self.series(self.answer, sheet, [self.answer.code], limit=self.patience)
-            for sheet in self.other_sheets
-        )
-        return [trials[0] for trials in self.bench.run(*every)]
+        return [trials[0] for trials in self.bench.run(*map(self._as_written_on, self.other_sheets))]
 
     @property
     def patience(self) -> int:
@@ -134,3 +140,9 @@ class Case:
     def without_files(self) -> Bench:
         """For the worked solution, beside which nothing of the student's may be."""
         return Bench(self.bench.runner, self.name, self.bench.right, self.bench.limits)
+
+
+def _outline(key: Key) -> set[tuple[str, object]]:
+    return {
+        (name, np.shape(value) or value) for name, value in key.data.items() if not isinstance(value, dict)
+    }

@@ -34,6 +34,7 @@ from autograder.model.result import Verdict
 # A known mistake is a formula. It can give the same value as one of these, and would then name the wrong cause.
 OF_CONTROL = {
     "best_not_kept",
+    "carried_over",
     "falls_off",
     "inside_loop",
     "not_copied",
@@ -44,6 +45,7 @@ OF_CONTROL = {
     "reset_in_loop",
     "return_in_loop",
     "starting_value",
+    "total_not_reset",
 }
 COMMON_SLIPS = ("sign", "factor_100", "factor_1000", "too_few_digits")
 
@@ -170,7 +172,9 @@ def _observations(case: Case, language: str) -> list[Finding]:
     found = [common_error(case.verdict, language), what_it_reads(case, language)]
     if not case.is_function:
         found.append(wrong_entries(case, language))
-    if case.verdict.outcome != "wrong":  # the code did not get to read all that it meant to
+    if (
+        case.verdict.outcome != "wrong" and not case.is_function
+    ):  # the code did not get to read all that it meant to
         found = found[:1]
     return list(filter(None, found))
 

@@ -8,6 +8,7 @@ import numpy as np
 from autograder.authoring.entries import Entries
 from autograder.authoring.form import conform
 from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.python.dataflow import Step
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import Excerpt, Released, RightAnswer, solution_excerpt
 from autograder.explaining.findings import Finding, finding, listed
@@ -62,7 +63,11 @@ def what_it_reads(case: Case, language: str) -> Finding | None:
     theirs, needed = _behind(case, case.answer), _behind(case, case.solution)
     if case.is_function:
         own = DEFAULT.editing.names_in(case.answer.code) - set(case.question.arguments) - _set_in(case.answer)
-        values = {name for name, sort in scope.names.items() if sort in ("number", "array")}
+        values = {
+            name
+            for name, sort in scope.names.items()
+            if sort in ("number", "array") or name in _computed(case)
+        }
         stray = (own & values) - needed
         return finding(language, "reads_notebook", names=_named(stray, language)) if stray else None
     stray = (theirs & scope.data) - needed
@@ -83,6 +88,12 @@ def _bringing(case: Case, data: set[str]) -> set[str]:
     read = (name for name in answers if name in case.answer.reads)
     through = {name for name in read if data & _behind(case, solution_excerpt(case.sheet, name))}
     return (data & case.answer.reads) | through or data
+
+
+def _computed(case: Case) -> set[str]:
+    """The student's working variables from earlier cells: no function, and no library."""
+    steps = (part for part in case.answer.before if isinstance(part, Step) and not part.needs_later)
+    return {name for step in steps if step.needs for name in step.changes}
 
 
 def _set_in(excerpt: Excerpt) -> set[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.edit import COMMON, USUAL
 from autograder.explaining.bench import Score, Series, Target
 from autograder.explaining.case import Case
 from autograder.explaining.versions import (
@@ -25,7 +26,17 @@ FURTHER_BATCHES, PAIRS, BEAM = (150, 350), 150, 3
 BUDGET, FEWEST_VERSIONS, MOST_BUDGET = 500_000, 120, 2_500_000
 LEAST_LIMIT = 20_000
 LIGHTER = 25  # a simulation is first tried on this many times fewer samples
-CHANGE_THE_DRAWS = {"reseeded", "reset_in_loop", "not_reset", "outside_loop", "overwritten", "one_draw"}
+CHANGE_THE_DRAWS = {
+    "carried_over",
+    "total_not_reset",
+    "reseeded",
+    "reset_in_loop",
+    "not_reset",
+    "outside_loop",
+    "overwritten",
+    "one_draw",
+}
+OF_NAMING = {"variable", "other_data", "number", "fixed_number", "position", "off_by_one", "loop_values"}
 MOST_PROOFS = 6
 EXACTLY = 0.02  # of the tolerance, where there is no other data set to try
 
@@ -65,6 +76,8 @@ class Search:
         if briefly or not self.case.can_be_proven:
             return None
         first_edits, self.budget = self.tried, self.stage_budget
+        if self.case.is_a_choice:  # two unrelated edits reach a few classes by many a strange way
+            return self._among(repeated_slips(singles), (PAIRS,))
         if found := self._among(
             [*self._predicted(first_edits), *repeated_slips(singles)[:PAIRS]], (2 * PAIRS,)
         ):
@@ -118,9 +131,7 @@ class Search:
         if self.light:
             passed = [one for one in passed if self._is_promising(one)]
         if not self.case.can_be_proven:
-            passed = [
-                one for one in passed if one.version.cost < one.version.plain_cost
-            ]  # nearer the solution
+            passed = [one for one in passed if self._is_credible_unproven(one.version)]
         passed.sort(key=lambda one: one.version.cost + one.version.plain_cost)
         versions = [one.version for one in passed]
         for batch in _batches(versions, (1, 1, 2) if self.case.is_simulated else (6,)):
@@ -130,6 +141,13 @@ class Search:
             if proven := self._proven(batch):
                 return proven[0]
         return None
+
+    def _is_credible_unproven(self, version: Version) -> bool:
+        """It makes the code run, or puts a likely name or number right. Arithmetic can reach a constant anyhow."""
+        edit = version.changes[0].edit
+        if self.start.answers[0] is None and edit.cost <= USUAL:
+            return True
+        return edit.slip in OF_NAMING and (version.cost < edit.cost or edit.cost < COMMON)
 
     def _is_promising(self, light: Tried) -> bool:
         """Much passes in a light run's wide band. But those runs share their random numbers, so what an edit

@@ -77,7 +77,9 @@ def one_edit_from(parent: Version, scope: Scope) -> list[Version]:
     for edit in sorted(DEFAULT.editing.edits(parent.source, scope), key=lambda edit: edit.cost):
         source = edited(parent.source, [edit])
         if source != parent.source and source not in versions:
-            nearer = max(-STRONGEST_PULL / 2, min(STRONGEST_PULL, start - distance(source)))
+            # The guide may have no loop at all, so it says nothing against a line that is moved or added.
+            farthest = STRONGEST_PULL / 2 if edit.advice in ("replace", "everywhere", "exchange") else 0
+            nearer = max(-farthest, min(STRONGEST_PULL, start - distance(source)))
             changes = (*parent.changes, Change(edit, parent.source))
             versions[source] = Version(source, changes, parent.cost + edit.cost - PULL * nearer)
     return sorted(versions.values(), key=lambda version: version.cost)

@@ -1,6 +1,7 @@
 """Slips of whole statements: a missing `return`, a line inside or outside a loop, the state of a loop."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -21,6 +22,9 @@ def flow_edits(code: Code) -> Iterator[Edit]:
         match node:
             case ast.FunctionDef():
                 yield from _unreturned(code, node)
+            case ast.For() | ast.While():
+                yield from _not_started_again(code, node)
+                yield from _else_of_a_loop(code, node)
             case ast.If():
                 yield from _of_a_test(code, node)
         if isinstance(node, ast.stmt):
@@ -136,6 +140,38 @@ def _moved_out(code: Code, statement: ast.stmt, block: list[ast.stmt]) -> Iterat
             )
 
 
+def _not_started_again(code: Code, loop: Loop) -> Iterator[Edit]:
+    """Totals that carry on from an earlier question, or from the last turn of the loop around."""
+    starts = {}
+    for node in ast.walk(loop):
+        match node:
+            case ast.AugAssign(ast.Name(name)):
+                starts[name] = f"{name} = 0"
+            case ast.Call(ast.Attribute(ast.Name(name), "append")):
+                starts[name] = f"{name} = []"
+    set_here = {name for node in code.nodes if isinstance(node, ast.Assign) for name in describe(node).binds}
+    if isinstance(code.parents[loop], ast.Module):
+        slip, names = "carried_over", [name for name in starts if name not in set_here]
+    else:
+        slip, names = "total_not_reset", list(starts)
+    if names:
+        lines = "; ".join(starts[name] for name in names)
+        splice = _before(code, loop, _indentation(code, loop) + lines)
+        yield Edit(
+            slip, USUAL + 0.5, (splice,), _head(code, loop), lines, "add-above", subject=", ".join(names)
+        )
+
+
+def _else_of_a_loop(code: Code, loop: Loop) -> Iterator[Edit]:
+    if loop.orelse and isinstance(test := loop.body[-1], ast.If) and not test.orelse:
+        start, end = _end(code, test) + 1, _end(code, loop)
+        step = _indentation(code, test).removeprefix(_indentation(code, loop))
+        text = "\n".join(step + line for line in code.source[start:end].split("\n"))
+        yield Edit(
+            "else_of_the_loop", USUAL, (Splice(start, end, text),), "else:", _head(code, test), "level-with"
+        )
+
+
 def _feeds(first: ast.stmt, second: ast.stmt) -> bool:
     """Whether the second needs a new variable of the first, and would otherwise find one left by earlier code."""
     one, other = describe(first), describe(second)
@@ -188,6 +224,8 @@ def _rewritten(code: Code, statement: ast.stmt) -> Iterator[Edit]:
             if isinstance(value, ast.Attribute):
                 yield as_text(f"{code.text(value)}()", "not_called", USUAL)
         case ast.Assign([ast.Name(name)], value):
+            if re.match(rf"{name} *=[+-] ", typed := code.text(statement)):
+                yield as_text(re.sub(r"=([+-])", r"\1=", typed, count=1), "overwritten", USUAL / 2, name)
             if in_loop:
                 yield as_text(f"{name} += {code.text(value)}", "overwritten", USUAL, name)
                 yield as_text(f"{name}.append({code.text(value)})", "overwritten", COMMON, name)

@@ -25,11 +25,14 @@ def name_edits(code: Code) -> Iterator[Edit]:
             uses[node.id].append(node)
     known = dict.fromkeys([*_set_in(code.tree), *code.scope.names])
     in_guide = {node.id for node in ast.walk(code.guide) if isinstance(node, ast.Name)}
+    undefined = []
     for name, nodes in uses.items():
         if name in known:
             yield from _other_variable(code, nodes, list(known), in_guide)
         elif name not in ("np", "plt") and not hasattr(builtins, name):
             yield from _undefined(code, nodes, list(known))
+            undefined += nodes
+    yield from _unquoted(code, undefined)
     variables = {name: nodes for name, nodes in uses.items() if name in known}
     yield from _exchanged(code, variables)
     yield from _other_data(code, variables)
@@ -62,6 +65,10 @@ def _other_variable(
     is_function = sort == "function" or any(
         getattr(code.parents[node], "func", None) is node for node in nodes
     )
+    if function and name not in local and sort != "array" and not is_function:
+        for parameter in function.args.args:
+            size = f"len({parameter.arg})"
+            yield Edit("global_in_function", USUAL, _renamed(code, nodes, {name: size}), name, size)
     for other in known:
         other_sort = code.sort_of_name(other)
         if other in (name, code.scope.question) or other in MODULES:
@@ -167,7 +174,8 @@ def _typed_for_named(code: Code, known: list[str], in_guide: set[str]) -> Iterat
     mentioned = in_guide | {node.id for node in code.nodes if isinstance(node, ast.Name)}
     mentioned |= {node.arg for node in code.nodes if isinstance(node, ast.arg)}
     names = [name for name in known if name in mentioned - MODULES - {code.scope.question}]
-    numbers = [node.value for node in ast.walk(code.guide) if isinstance(node, ast.Constant)]
+    numbers = [node.value for node in (*ast.walk(code.guide), *code.nodes) if isinstance(node, ast.Constant)]
+    counters = {name for loop in code.nodes if isinstance(loop, ast.For) for name in _set_in(loop.target)}
     for node in code.values:
         if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
             for name in names:
@@ -177,10 +185,28 @@ def _typed_for_named(code: Code, known: list[str], in_guide: set[str]) -> Iterat
                 if sort in ("array", "unknown"):
                     cost = COMMON if node.value > 2 else RARE
                     yield code.replace(node, f"len({name})", ATOM, "fixed_number", cost, opposite="variable")
-        elif isinstance(node, ast.Name) and code.scope.names.get(node.id) == "number":
+        elif isinstance(node, ast.Name) and (
+            code.scope.names.get(node.id) == "number" or (node.id in counters and _is_a_divisor(code, node))
+        ):
             for number in dict.fromkeys([*numbers, 0, 1]):
                 if type(number) in (int, float):
                     yield code.replace(node, repr(number), ATOM, "variable", RARE, opposite="fixed_number")
+
+
+def _is_a_divisor(code: Code, node: ast.Name) -> bool:
+    parent = code.parents[node]
+    return isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div) and parent.right is node
+
+
+def _unquoted(code: Code, nodes: list[ast.Name]) -> Iterator[Edit]:
+    """Words that were meant as text."""
+    if nodes and all(
+        isinstance(code.parents[node], ast.List | ast.Tuple | ast.Assign | ast.Subscript) for node in nodes
+    ):
+        quoted = {node.id: f'"{node.id}"' for node in nodes}
+        yield Edit(
+            "unquoted", USUAL, _renamed(code, nodes, quoted), ", ".join(quoted), ", ".join(quoted.values())
+        )
 
 
 def _misspelt(code: Code, uses: Mapping[str, list[ast.Name]]) -> Iterator[Edit]:

@@ -13,6 +13,7 @@ from autograder.dialects.python.edits.code import (
     NOT,
     OPERATORS,
     OR,
+    PRODUCT,
     SIGN,
     SUM,
     Code,
@@ -134,6 +135,13 @@ def _other_brackets(code: Code, node: ast.BinOp) -> Iterator[Edit]:
         return
     texts = [_as_typed(code, operand) for operand in operands]
     yield from _regrouped(code, node, texts, symbols, USUAL)
+    for at, symbol in enumerate(symbols):
+        if symbol in "*/" and 0 < at < len(symbols) - 1:  # as in `y2 - y1 / x2 - x1`
+            left, right = (
+                _written(texts[: at + 1], symbols[:at]),
+                _written(texts[at + 1 :], symbols[at + 1 :]),
+            )
+            yield code.replace(node, f"({left}) {symbol} ({right})", PRODUCT, "brackets", USUAL + 0.5)
     for at, operand in enumerate(operands):
         if isinstance(operand, ast.BinOp):
             inner, between = _chain(code, operand)
@@ -207,7 +215,7 @@ def _other_constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
         yield code.replace(node, str(not value), ATOM, "truth", USUAL)
     if isinstance(value, bool) or value is None:
         yield code.replace(node, "0", ATOM, "number", RARE)
-    elif isinstance(value, int | float):
+    elif isinstance(value, int | float) and not _is_a_seed(code, node):
         parent = code.parents[node]
         of_axis = isinstance(parent, ast.keyword) and parent.arg == "axis"
         slip = "axis" if of_axis else "position" if code.is_position(node) else "number"
@@ -233,6 +241,12 @@ def _other_constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
                     yield code.replace(whole, code.with_part(whole, node, text, level), ATOM, slip, cost)
                 else:
                     yield code.replace(node, text, level, slip, cost)
+
+
+def _is_a_seed(code: Code, node: ast.Constant) -> bool:
+    """Another seed may happen to land in a simulation's band."""
+    calls = (outer for outer in code.around(node) if isinstance(outer, ast.Call))
+    return any(code.text(call.func).endswith(("seed", "default_rng", "RandomState")) for call in calls)
 
 
 def _numbers_of(tree: ast.AST) -> list[float]:

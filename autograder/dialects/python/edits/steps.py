@@ -105,7 +105,15 @@ def _one_step_more(code: Code, node: ast.expr) -> Iterator[Edit]:
     if sort == "function" or (isinstance(node, ast.Compare | ast.BoolOp) and not code.is_result(node)):
         return
     remoteness = 0 if code.is_result(node) else 0.5
+    # Taking `- 1` away reads better than adding `+ 1` to it.
+    undoing = (
+        {"- 1": "{} + 1", "+ 1": "{} - 1"}.get(ast.unparse(node)[-3:])
+        if isinstance(node, ast.BinOp)
+        else None
+    )
     for step in STEPS:
+        if step.template == undoing:
+            continue
         if sort != step.not_on and not (position and step.slip in ("no_root", "no_square", "complement")):
             cost = USUAL if position and step.slip == "off_by_one" else step.cost + remoteness
             text = step.template.format(code.tight(node, step.needs))
@@ -120,6 +128,7 @@ def _one_step_fewer(code: Code, node: ast.expr) -> Iterator[Edit]:
         slip, opposite = UNDONE.get(step, ("extra_step", "missing_step"))
         if subject == "1" and step in "+-":
             slip = opposite = "off_by_one"
+            cost = USUAL if code.is_position(node) else cost
         return code.replace(node, code.tight(part, CHOICE), level_of(part), slip, cost, subject, opposite)
 
     match node:
