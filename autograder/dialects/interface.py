@@ -1,6 +1,6 @@
 """All that release and grading ask of a programming language. Each part is met by one module of its folder."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -101,6 +101,12 @@ class Editing(Protocol):
 
     def lightened(self, source: str, factor: int) -> str:
         """With each large count divided by `factor`, so that a simulation is quick."""
+
+    def numbers_in(self, source: str) -> set[float]:
+        """Those that are typed in it."""
+
+    def renumbered(self, source: str, replacements: Mapping[float, float]) -> str:
+        """With these numbers typed in the place of those."""
 
     def tokens(self, source: str) -> list[str]:
         """By which two pieces of code are found alike."""

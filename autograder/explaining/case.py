@@ -6,17 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from autograder.authoring.exercise import Question, keyword_only
-from autograder.authoring.expected import Expected
+from autograder.authoring.expected import RELATIVE_TOLERANCE, Expected
 from autograder.authoring.key import Key
 from autograder.dialects.discovery import DEFAULT
 from autograder.explaining.bench import Bench, Call, Series, Target, Trial
-from autograder.explaining.excerpt import Excerpt, solution_excerpt
+from autograder.explaining.excerpt import Excerpt, offered_by, solution_excerpt
 from autograder.explaining.sheets import Shared, Sheet
 from autograder.explaining.trial_inputs import Inputs, trial_inputs
 from autograder.model.result import Verdict
 
 # Other data sets. A few classes or choices come out right by luck far more often than a measure does.
 PROOFS_OF_A_MEASURE, PROOFS_OF_A_SIMULATION, PROOFS_OF_A_CHOICE = 2, 3, 7
+ANYONES = {0, 0.5, 1, 2}  # numbers that come from a formula, whatever the data
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,36 @@ class Case:
         if self.verdict.outcome in ("wrong", "partial"):
             return self.verdict.typed
         return DEFAULT.editing.names_in(self.answer.code) <= {self.name}
+
+    @property
+    def has_own_numbers(self) -> bool:
+        """That the solution lacks, and that may have been copied from their own data."""
+        numbers = DEFAULT.editing.numbers_in
+        return bool(numbers(self.answer.code) - numbers(self.solution.code) - ANYONES)
+
+    def as_typed_on(self, sheet: Sheet, source: str) -> str:
+        """With each number that is a size, a datum or an earlier answer of theirs as it is on that other sheet."""
+        own, other = self._quantities(self.sheet), self._quantities(sheet)
+        replacements = {}
+        for number in DEFAULT.editing.numbers_in(source) - ANYONES:
+            alike = (
+                name for name, value in own.items() if abs(number - value) <= RELATIVE_TOLERANCE * abs(value)
+            )
+            if (name := next(alike, "")) in other:
+                replacements[number] = other[name]
+        return DEFAULT.editing.renumbered(source, replacements)
+
+    def _quantities(self, sheet: Sheet) -> dict[str, float]:
+        key = sheet.asking(self.name)[0]
+        found: dict[str, float] = {}
+        earlier = [name for name in offered_by(self.solution) if name in key.exercise.questions]
+        for name in [*(name for name in key.data if not name.startswith("_")), *earlier]:
+            value = key.value(name)
+            if isinstance(value, int | float):
+                found[name] = value
+            elif name in key.data and np.ndim(value):
+                found[name] = len(value)
+        return found
 
     def expected(self, sheet: Sheet) -> Expected:
         key, question = sheet.asking(self.name)

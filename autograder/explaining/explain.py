@@ -8,6 +8,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from autograder.authoring.expected import Returns
 from autograder.authoring.rule import common_slip
@@ -16,7 +17,7 @@ from autograder.explaining.bench import Bench, Target
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import answer_excerpt, offered_by, solution_excerpt
 from autograder.explaining.failing_input import failing_input
-from autograder.explaining.findings import Finding, finding, listed, of_a_repair, of_an_imitation, place_of
+from autograder.explaining.findings import Finding, finding, listed, of_a_repair, of_an_imitation, pointer_to
 from autograder.explaining.imitation import find_imitation
 from autograder.explaining.observations import common_error, what_it_reads, wrong_entries
 from autograder.explaining.repair import find_repair
@@ -26,7 +27,6 @@ from autograder.grading.grader import Runner
 from autograder.grading.templated.pieces import Piece
 from autograder.language import phrase
 from autograder.language.code_span import code_span
-from autograder.language.shown_code import shown_code
 from autograder.model.explanation import Explanation
 from autograder.model.limits import Limits
 from autograder.model.result import Verdict
@@ -70,37 +70,45 @@ def without_running(verdict: Verdict, language: str, *, searched: bool = True) -
 def explain(notebook: Notebook, name: str, runner: Runner, shared: Shared, limits: Limits) -> Explanation:
     verdict, language = notebook.verdicts[name], notebook.language
     case = _case_of(notebook, name, runner, shared, limits)
+    earlier = listed(_lost_earlier(notebook, case), language)
     if Target(case.expected(case.sheet)).score(case.as_written).is_right:
-        findings = _of_an_earlier_answer(notebook, case)
+        found = (
+            finding(language, "earlier_answer", names=earlier) if earlier else common_error(verdict, language)
+        )
+        findings = [found] if found else []
         return _composed(verdict, _told(case, True, findings, language), findings)
     # If our excerpt fails where the notebook did not, it lacks something, and an edit would only mend that.
     if any(case.as_written.errors) and verdict.outcome not in ("error", "timeout") and not case.is_function:
         return _composed(verdict, verdict.message, _observations(case, language))
 
-    upheld = not _is_a_coincidence(case)
-    named = bool(verdict.mistake) and upheld
-    repair = None if case.is_typed else find_repair(case, briefly=named)
-    findings = []
-    if repair:
-        shown = shown_code(verdict.work, language)
-        found = of_a_repair(repair, shown, language, case.can_be_proven)
-        if named and found.cause in OF_CONTROL:
-            upheld = False
-        elif named:
-            where = phrase(
-                language, "explaining.it-is-there", place=place_of(repair.changes[0], shown, language)
-            )
-            found = Finding(found.cause, found.title, where if "\n" in shown else "", found.disclosure)
-        findings.append(found)
-    elif not (named or case.is_function) and (imitation := find_imitation(case)):
-        findings.append(of_an_imitation(imitation, language, verdict.typed))
-    elif not named:
-        findings += _observations(case, language)
+    doubted = _fails_elsewhere(case)
+    repair = None if case.is_typed else find_repair(case, briefly=bool(verdict.mistake) and not doubted)
+    # A number typed from their own data would make the mistake fail elsewhere too.
+    upheld = not (doubted and (repair or not case.has_own_numbers))
+    if repair and repair.changes[0].edit.slip in OF_CONTROL:
+        upheld = not verdict.mistake
+    findings = _findings(case, repair, language, named=bool(verdict.mistake) and upheld)
     if case.is_function:
         as_written = answer_excerpt(case.sheet, notebook.pieces, name, verdict.work, ())
-        findings += filter(None, [failing_input(case, as_written, language)])
-    explanation = _composed(verdict, _told(case, upheld, findings, language), findings, upheld=upheld)
+        findings += filter(None, [failing_input(case, as_written, language, builds_on_a_slip=bool(earlier))])
+    told = _told(case, upheld, findings, language)
+    if earlier and verdict.outcome == "error" and not any(case.as_written.errors):
+        told += f"\n\n{phrase(language, 'explaining.comes-from', names=earlier)}"
+    explanation = _composed(verdict, told, findings, upheld=upheld)
     return replace(explanation, repaired=_repaired(verdict.work, repair) if repair else "")
+
+
+def _findings(case: Case, repair: Version | None, language: str, *, named: bool) -> list[Finding]:
+    """Where a mistake is `named`, its text says the rest."""
+    work = case.verdict.work
+    if repair:
+        found = of_a_repair(repair, work, language, case.can_be_proven, case.verdict.message)
+        return [replace(found, text=pointer_to(repair, work, language)) if named else found]
+    if named:
+        return []
+    if not case.is_function and (imitation := find_imitation(case)):
+        return [of_an_imitation(imitation, language, case.verdict.typed)]
+    return _observations(case, language)
 
 
 def _case_of(notebook: Notebook, name: str, runner: Runner, shared: Shared, limits: Limits) -> Case:
@@ -132,22 +140,17 @@ def _is_put_right(verdict: Verdict) -> bool:
     return verdict.outcome != "correct" or verdict.follow_through or is_typed or is_a_number
 
 
-def _of_an_earlier_answer(notebook: Notebook, case: Case) -> list[Finding]:
-    """The code is right once the earlier answers are."""
-    lost = [
+def _lost_earlier(notebook: Notebook, case: Case) -> list[str]:
+    """The answers that this one reads, and that are not right."""
+    earlier = takewhile(lambda item: item[0] != case.name, notebook.verdicts.items())
+    return [
         code_span(name)
-        for name, verdict in notebook.verdicts.items()
-        if name != case.name
-        and name in case.answer.reads
-        and verdict.outcome != "correct"
-        and not verdict.written
+        for name, verdict in earlier
+        if name in case.answer.reads and (verdict.lost_points or verdict.follow_through)
     ]
-    if lost:
-        return [finding(notebook.language, "earlier_answer", names=listed(lost, notebook.language))]
-    return list(filter(None, [common_error(case.verdict, notebook.language)]))
 
 
-def _is_a_coincidence(case: Case) -> bool:
+def _fails_elsewhere(case: Case) -> bool:
     """Whether the code gives the named mistake's value on none of the other data sets where it could."""
     verdict = case.verdict
     known = next((mistake for mistake in case.question.mistakes if mistake.name == verdict.mistake), None)
@@ -169,13 +172,13 @@ def _is_a_coincidence(case: Case) -> bool:
 
 
 def _observations(case: Case, language: str) -> list[Finding]:
-    found = [common_error(case.verdict, language), what_it_reads(case, language)]
-    if not case.is_function:
+    found = []
+    if any(case.as_written.errors):  # or the error was an earlier answer's doing
+        found.append(common_error(case.verdict, language))
+    if case.is_function or not any(case.as_written.errors):
+        found.append(what_it_reads(case, language))
+    if not case.is_function and case.verdict.value is not None:
         found.append(wrong_entries(case, language))
-    if (
-        case.verdict.outcome != "wrong" and not case.is_function
-    ):  # the code did not get to read all that it meant to
-        found = found[:1]
     return list(filter(None, found))
 
 

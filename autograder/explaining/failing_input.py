@@ -17,7 +17,9 @@ from autograder.model.plain_data import Plain
 BATCHES = (slice(0, 12), slice(12, None))  # most functions fail early
 
 
-def failing_input(case: Case, as_written: Excerpt, language: str) -> Finding | None:
+def failing_input(
+    case: Case, as_written: Excerpt, language: str, *, builds_on_a_slip: bool
+) -> Finding | None:
     """What the function gave is shown, so `as_written` has no right answer among what it runs."""
     setting, limit = as_written.setting(case.sheet), max(10 * LEAST_LIMIT, 20 * case.solution_work)
     for batch in BATCHES:
@@ -27,7 +29,15 @@ def failing_input(case: Case, as_written: Excerpt, language: str) -> Finding | N
         [[trial]] = case.bench.run(Series(setting, [as_written.code], calls, limit, apart=True))
         if len(trial.values) != len(calls) or trial.errors[0] in ("SyntaxError", "IndentationError", "Crash"):
             break
-        for at, right in enumerate(Target(expected).score(trial).right):
+        passes = Target(expected).score(trial).right
+        if builds_on_a_slip:  # where it fails only through that, the example would blame the wrong function
+            [[alone]] = case.bench.run(
+                Series(case.answer.setting(case.sheet), [as_written.code], calls, limit, apart=True)
+            )
+            passes = [
+                one or other for one, other in zip(passes, Target(expected).score(alone).right, strict=True)
+            ]
+        for at, right in enumerate(passes):
             call = f"{case.name}({', '.join(map(DEFAULT.writing.literal, calls[at]))})"
             # A slow method may be right, but not on the answer that ran out of time when it was graded.
             slow = trial.errors[at] == "Timeout" and case.verdict.outcome != "timeout"

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 
 from autograder.dialects.edit import Edit
 from autograder.explaining.versions import Change, Version
 from autograder.language import phrase
 from autograder.language.code_span import code_span
+from autograder.language.shown_code import shown_code
 
 
 @dataclass(frozen=True)
@@ -27,20 +28,20 @@ def finding(language: str, cause: str, disclosure: str = "", /, **values: object
 
 
 def listed(words: Sequence[str], language: str) -> str:
-    *firsts, last = words
+    *firsts, last = words or [""]
     return phrase(language, "feedback.list", firsts=", ".join(firsts), last=last) if firsts else last
 
 
-def of_a_repair(repair: Version, shown: str, language: str, proven_elsewhere: bool) -> Finding:
-    """`shown` is the answer as the page shows it."""
+def of_a_repair(repair: Version, work: str, language: str, proven_elsewhere: bool, told: str = "") -> Finding:
+    """`work` is the student's answer, and `told` what they have just read about it."""
     changes = repair.changes
-    found = dict.fromkeys(
-        (place_of(change, shown, language), _hint(change.edit, shown, language)) for change in changes
-    )
-    hints, last_place = [], ""
-    for place, hint in found:
-        hints.append(f"{phrase(language, 'explaining.same-line') if place == last_place else place} {hint}")
-        last_place = place
+    found = dict.fromkeys((_line_of(change, work), _hint(change.edit, work, language)) for change in changes)
+    hints: list[str] = []
+    for line, hint in found:
+        is_quoted = code_span(work.split("\n")[line]) in (hints[-1] if hints else told)
+        hints.append(
+            f"{phrase(language, 'explaining.same-line') if is_quoted else _place(line, work, language)} {hint}"
+        )
     if len(hints) > 1:
         hints.insert(0, phrase(language, "explaining.several-slips", count=len(hints)))
     advice = dict.fromkeys(_advice(change, language) for change in changes)
@@ -64,32 +65,48 @@ def of_an_imitation(imitation: Version, language: str, typed: bool) -> Finding:
         "exchange": "as-if-exchanged",
         "remove": "as-if-removed",
     }
+    if len(edit.old) > len(imitation.changes[0].source) / 2:  # which would be to paste the solution in
+        how["replace"] = "as-if-computed"
     disclosure = ""
     if edit.advice in how:
-        disclosure = phrase(
-            language, f"explaining.{how[edit.advice]}", old=code_span(edit.old), new=code_span(edit.new)
-        )
+        old, new = code_span(edit.old), code_span(edit.new)
+        disclosure = phrase(language, f"explaining.{how[edit.advice]}", old=old, new=new)
     return Finding(slip, title, text, disclosure)
 
 
-def place_of(change: Change, shown: str, language: str) -> str:
-    """The line as the student wrote it, even if an earlier edit of the same repair has changed or moved it."""
-    lines = [line.strip() for line in shown.split("\n")]
+def pointer_to(repair: Version, work: str, language: str) -> str:
+    """Only where the slip is, unless there is one line to look at."""
+    if _is_one_line(work, language):
+        return ""
+    return phrase(
+        language, "explaining.it-is-there", place=_place(_line_of(repair.changes[0], work), work, language)
+    )
+
+
+def _line_of(change: Change, work: str) -> int:
+    """Counted from 0 in what the student wrote, even if an earlier edit of the repair has changed or moved it."""
+    lines = [line.strip() for line in work.split("\n")]
     own = [line.strip() for line in change.source.split("\n")]
     text = own[change.line]
-    if text in lines:
-        same = [at for at, line in enumerate(lines) if line == text]
-        at = same[min(own[: change.line].count(text), len(same) - 1)]
-    else:
-        at = process.extractOne(text, lines, scorer=fuzz.ratio)[2]
-    if sum(map(bool, lines)) == 1:
-        return phrase(language, "explaining.in-the-line", code=code_span(lines[at]))
-    return phrase(language, "explaining.in-line", number=at + 1, code=code_span(lines[at]))
+    if same := [at for at, line in enumerate(lines) if line == text]:
+        return same[min(own[: change.line].count(text), len(same) - 1)]
+    return max(range(len(lines)), key=lambda at: fuzz.ratio(text, lines[at]))
 
 
-def _hint(edit: Edit, shown: str, language: str) -> str:
+def _place(line: int, work: str, language: str) -> str:
+    code = code_span(work.split("\n")[line])
+    if _is_one_line(work, language):
+        return phrase(language, "explaining.in-the-line", code=code)
+    return phrase(language, "explaining.in-line", number=line + 1, code=code)
+
+
+def _is_one_line(work: str, language: str) -> bool:
+    return "\n" not in shown_code(work, language).strip()
+
+
+def _hint(edit: Edit, work: str, language: str) -> str:
     quoted = [edit.old, edit.subject, edit.new if edit.advice == "exchange" else ""]
-    if not all(part in shown for text in quoted for part in text.split(", ")):
+    if not all(part in work for text in quoted for part in text.split(", ")):
         # It quotes what an earlier edit wrote, which is not theirs to see yet.
         return phrase(
             language, "explaining.also", slip=_within_a_sentence(phrase(language, f"slips.{edit.slip}-title"))

@@ -7,8 +7,9 @@ import numpy as np
 
 from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.edit import COMMON, USUAL
-from autograder.explaining.bench import Score, Series, Target
+from autograder.explaining.bench import Call, Score, Series, Target
 from autograder.explaining.case import Case
+from autograder.explaining.sheets import Sheet
 from autograder.explaining.versions import (
     Version,
     likely_pairs,
@@ -45,6 +46,13 @@ EXACTLY = 0.02  # of the tolerance, where there is no other data set to try
 class Tried:
     version: Version
     score: Score
+
+
+@dataclass(frozen=True)
+class Proof:
+    sheet: Sheet
+    calls: Sequence[Call] | None
+    target: Target
 
 
 class Search:
@@ -171,28 +179,32 @@ class Search:
         case = self.case
         slack = 1 if case.can_be_proven or case.is_simulated else EXACTLY
         sheets = [case.sheet, *case.other_sheets] if self.light or slack < 1 else case.other_sheets
-        tests = [
-            (case.answer.setting(sheet), case.calls(sheet), Target(case.expected(sheet), slack))
-            for sheet in sheets
-        ]
+        tests = [Proof(sheet, case.calls(sheet), Target(case.expected(sheet), slack)) for sheet in sheets]
         if case.is_function and case.inputs.calls:
-            tests.append((self.setting, tuple(case.inputs.calls), Target(case.inputs.expected)))
+            tests.append(Proof(case.sheet, case.inputs.calls, Target(case.inputs.expected)))
         # A simulation is slow, so it stops at the first data set that refutes it.
         for group in [[test] for test in tests] if case.is_simulated else [tests]:
-            sources = [version.source for version in versions]
-            results = case.bench.run(
-                *(Series(setting, sources, calls, self.limit) for setting, calls, _ in group)
+            versions = self._passing(versions, group) if versions else []
+        return versions
+
+    def _passing(self, versions: list[Version], tests: list[Proof]) -> list[Version]:
+        """As written, or with the numbers that the student copied from their data copied from the other."""
+        case, every = self.case, []
+        for test in tests:
+            spellings = (
+                text for one in versions for text in (one.source, case.as_typed_on(test.sheet, one.source))
             )
-            versions = [
-                version
-                for at, version in enumerate(versions)
-                if all(
-                    at < len(trials) and target.score(trials[at]).is_right
-                    for trials, (_, _, target) in zip(results, group, strict=True)
+            every.append(
+                Series(
+                    case.answer.setting(test.sheet), list(dict.fromkeys(spellings)), test.calls, self.limit
                 )
+            )
+        for test, series, trials in zip(tests, every, case.bench.run(*every), strict=True):
+            ran = zip(series.sources, trials, strict=False)
+            right = {source for source, trial in ran if test.target.score(trial).is_right}
+            versions = [
+                one for one in versions if right & {one.source, case.as_typed_on(test.sheet, one.source)}
             ]
-            if not versions:
-                break
         return versions
 
 

@@ -1,4 +1,4 @@
-"""An answer's code as the feedback page shows it, and as its lines are counted there."""
+"""An answer's code as the feedback page shows it."""
 
 from autograder.language import phrase
 

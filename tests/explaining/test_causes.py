@@ -37,6 +37,7 @@ REPAIRABLE = {
         "for w in weights:\n    s = 0\n    s += w\nmean_weight = s / 5",
         "reset_in_loop",
     ),
+    "copied": ("area", "area = 4 + side", "operator"),  # 4 is their own side
     "order": ("totals", "totals = [weights.max(), weights.min(), weights.sum()]", "order_of_results"),
     "twice": ("totals", "totals = [weights.argmin(), weights.argmax(), weights.sum()]", "position_or_value"),
     "falls-off": ("rank", SCAN, "falls_off"),
@@ -99,7 +100,7 @@ def test_the_cause_is_named_and_the_repair_is_right_on_data_of_our_own(room, stu
     answer = answer_of(room, student)
     assert answer["cause"] == slip
     variables = {"np": np, "side": 7, "weights": np.array([5, 2, 9, 1, 8.0]), "prices": np.ones(5)}
-    exec(answer["repaired"], variables)
+    exec(answer["repaired"].replace("4", "7"), variables)
     if question == "rank":
         assert [variables["rank"](value, [2, 4, 4, 9]) for value in (1, 4, 5, 10)] == [0, 1, 3, 4]
     else:
@@ -109,7 +110,7 @@ def test_the_cause_is_named_and_the_repair_is_right_on_data_of_our_own(room, stu
 
 def test_the_line_is_named_and_general_advice_goes(room):
     message = answer_of(room, "bound")["message"]
-    assert "In line 2, `for i in range(1, 5):`" in message
+    assert "Line 2 (`for i in range(1, 5):`)" in message
     assert "one step at a time" in room.before["bound"]["questions"]["mean_weight"]["message"]
     assert "one step at a time" not in message
 

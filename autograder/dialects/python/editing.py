@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -21,11 +21,14 @@ __all__ = [
     "imports",
     "lightened",
     "names_in",
+    "numbers_in",
+    "renumbered",
     "tokens",
 ]
 
 AS_IT_IS = "def read(value): return value"
 TOKEN = re.compile(r"#.*|\bnp\.|(\w+(?:\.\d+)?|\*\*|//|[<>=!+-]=|[^\s\w.,])")
+NUMBER = re.compile(r"(?<![\w.])[0-9]+(?:\.[0-9]+)?(?![\w.])")
 LARGE_COUNT = re.compile(r"(?<![\w.])\d[\d_]{3,}(?![\w.])")
 DISPLAY = re.compile(r"\s*(print|display|check_form|assert|plt\.|ax\.|fig\b|[%!])")
 
@@ -41,6 +44,17 @@ def tokens(source: str) -> list[str]:
 
 def names_in(source: str) -> set[str]:
     return set(re.findall(r"(?<![\w.])[^\W\d]\w*", re.sub(r"#.*", "", source)))
+
+
+def numbers_in(source: str) -> set[float]:
+    return {float(text) for text in NUMBER.findall(re.sub(r"#.*", "", source))}
+
+
+def renumbered(source: str, replacements: Mapping[float, float]) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        return f"({replacements[float(found[0])]})" if float(found[0]) in replacements else found[0]
+
+    return NUMBER.sub(replaced, source) if replacements else source
 
 
 def lightened(source: str, factor: int) -> str:
