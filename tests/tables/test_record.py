@@ -92,6 +92,14 @@ def test_a_series_comes_back(rows):
             pd.testing.assert_series_equal(built, column.rename(name), check_exact=True)
 
 
+def test_the_largest_tables_are_told_apart_by_their_cells():
+    tables = (pd.DataFrame(np.random.default_rng(seed).normal(size=(3000, 10))) for seed in (1, 1, 2))
+    first, same, other = (
+        syntax.literals(writing.assignment("df", as_recorded("df", t)), ["df"]) for t in tables
+    )
+    assert first == same != other
+
+
 def test_an_array_keeps_its_gaps():
     given = as_given(as_recorded("x", [[1.5, np.nan], [2, 3]]))
     np.testing.assert_array_equal(given, [[1.5, np.nan], [2, 3]])

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import hashlib
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from autograder.dialects.python import cell_text
 from autograder.sandbox.statement import Statement, describe
 
 ASSIGNMENT = re.compile(r"^[ \t]*(?:def[ \t]+(\w+)|([\w, \t()]{1,200})=(?!=))", re.MULTILINE)
+PACKED = re.compile(r"(?<=b64decode\(['\"])[A-Za-z0-9+/=]+")
 PRELOADED = frozenset({"np", "plt"})
 MODULES = PRELOADED | {"numpy", "math", "pd", "pandas"}
 BUILTINS = frozenset(dir(builtins))
@@ -78,7 +80,9 @@ def literals(source: str, names: Collection[str]) -> dict[str, Any]:
     For a table or an array with gaps, the value is the code that spells it out, whatever its layout.
     """
     found = {}
-    for statement in statements(source) or ():
+    # A packed table may be too long to parse, and its digest tells it from another just as well.
+    shortened = PACKED.sub(lambda text: hashlib.sha256(text[0].encode()).hexdigest(), source)
+    for statement in statements(shortened) or ():
         match statement.tree:
             case ast.Assign([ast.Name(name)], value) if name in names:
                 with suppress(ValueError, TypeError, RecursionError):
