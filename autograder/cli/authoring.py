@@ -1,5 +1,6 @@
 """Commands for writing exercises."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from autograder.cli.app import AssignmentName, command, counted, current_course, progress_bar, say, say_table
 
 if TYPE_CHECKING:
+    from autograder.model.course import Course
     from autograder.services.verify import Sound
 
 
@@ -14,16 +16,48 @@ if TYPE_CHECKING:
 def new(
     assignment: AssignmentName,
     exercise: Annotated[str, typer.Argument(help="The new exercise's file name.")] = "exercise",
+    notebook: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="NOTEBOOK", help="Make the assignment from your solved notebook."),
+    ] = None,
 ) -> None:
-    """Start a working exercise, in a new assignment or an existing one."""
+    """Start a working exercise, in a new assignment or an existing one, or import a solved notebook."""
     from autograder.services.authoring import new_exercise
     from autograder.system.manual import manual
 
     course = current_course()
+    if notebook:
+        _import_notebook(course, assignment, exercise, notebook)
+        return
     for path in new_exercise(course, assignment, exercise):
         say(f"Wrote {path.relative_to(course.root)}")
     say(f"Each part is explained in {manual('authors')}.")
     say(f"Next: edit them, then `riskgrader preview {assignment}` and `riskgrader verify {assignment}`.")
+
+
+def _import_notebook(course: "Course", assignment: str, exercise: str, notebook: Path) -> None:
+    from autograder.services.authoring import import_assignment
+
+    imported = import_assignment(course, assignment, exercise, notebook)
+    files = [path.relative_to(course.root) for path in imported.files]
+    for path in files:
+        say(f"Wrote {path}")
+    rows = [
+        (asked.name, f"{asked.points:.3g}", "your solution" if asked.is_checked else "a person")
+        for asked in imported.questions
+    ]
+    say_table(("Question", "Points", "Marked by"), rows)
+    if imported.notes:
+        say("Not carried over as it was:")
+    for note in imported.notes:
+        say(f"- {note}")
+    if imported.data:
+        say(
+            f"Next: in `draw`, at the top of {files[0]}, say which of these vary: {', '.join(imported.data)}."
+        )
+    else:
+        say(f"No data were found to vary. To give each student their own, fill in `draw`, in {files[0]}.")
+    say(f"Then read `riskgrader preview {assignment}`, and run `riskgrader verify {assignment}`.")
 
 
 @command

@@ -113,7 +113,7 @@ def _require_sound(key: Key, *, mind_rounding: bool) -> None:
     mistaken = {}
     for question in questions:
         with blaming(question.place, f"{key.label}: {question.name}"):
-            _require_clear_answer(key, question)
+            require_clear_answer(key, question)
             mistaken[question.name] = _mistaken(key, question)
             _require_apart(key, question, mistaken[question.name])
     if mind_rounding:
@@ -121,7 +121,7 @@ def _require_sound(key: Key, *, mind_rounding: bool) -> None:
             _require_clear_of_rounding(key, question, mistaken[question.name])
 
 
-def _require_clear_answer(key: Key, question: Question) -> None:
+def require_clear_answer(key: Key, question: Question) -> None:
     right = key.expected(question)
     if right.near_tie:
         raise Redraw(f"{question.name} ({show_place(question.place)}) has a near tie")

@@ -13,12 +13,16 @@ from autograder.system.files import write_whole
 NAME = re.compile(r"[A-Za-z][\w-]{0,39}", re.ASCII)
 
 
-def start_exercise(course: Course, assignment: str, exercise: str) -> list[Path]:
-    for name in (assignment, exercise):
+def require_file_names(*names: str) -> None:
+    for name in names:
         if not NAME.fullmatch(name):
             raise Problem(
                 f"{name!r} cannot name a file. Use up to 40 letters, digits, - and _, from a letter."
             )
+
+
+def start_exercise(course: Course, assignment: str, exercise: str) -> list[Path]:
+    require_file_names(assignment, exercise)
     folder = course.step("source") / assignment
     listing = folder / ASSIGNMENT_FILE
     if not listing.exists() and any(folder.glob("*.ipynb")):
