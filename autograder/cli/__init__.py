@@ -17,6 +17,7 @@ from autograder.cli import (  # noqa: F401
     reports,
     roster,
     start,
+    team,
 )
 from autograder.cli.app import app, warn
 from autograder.model.errors import Problem

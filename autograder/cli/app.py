@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 TOUR = {
     "1. Start a course": ["demo", "init", "roster", "doctor"],
     "2. Write exercises": ["new", "preview", "verify"],
-    "3. Hand out": ["deadline", "release", "handout", "extend"],
+    "3. Hand out": ["deadline", "release", "handout", "extend", "team"],
     "4. Grade": ["collect", "grade", "mark", "show", "status"],
     "5. Return": ["close", "feedback", "export", "report", "practice"],
     "6. Put right": ["regrade", "override", "excuse", "history"],
@@ -28,7 +28,7 @@ TOUR = {
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="A folder of source/.")]
-StudentId = Annotated[str, typer.Argument(metavar="STUDENT", help="An id on the roster.")]
+StudentOrTeam = Annotated[str, typer.Argument(metavar="STUDENT", help="An id on the roster, or a team's id.")]
 Students = Annotated[
     list[str] | None, typer.Option("--student", metavar="ID", help="Only this student. Repeatable.")
 ]

@@ -19,6 +19,8 @@ def headline(mark: Mark) -> str:
 
 def explain_mark(mark: Mark, zone: ZoneInfo) -> Iterator[str]:
     yield headline(mark)
+    if mark.team:
+        yield f"Team: {mark.team.name} ({mark.team.id}), with {', '.join(mark.team.members)}"
     if mark.status != "not-submitted":
         yield f"Submitted: {in_words(mark.submitted.astimezone(zone), 'en') if mark.submitted else 'time unknown'}"
     if mark.deadline:

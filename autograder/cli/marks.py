@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.app import AssignmentName, StudentId, command, current_course, say, say_table
+from autograder.cli.app import AssignmentName, StudentOrTeam, command, current_course, say, say_table
 from autograder.cli.following import showing
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ Reason = Annotated[str, typer.Option(help="Why. It is kept for appeals.")]
 
 
 @command
-def show(assignment: AssignmentName, student: StudentId) -> None:
+def show(assignment: AssignmentName, student: StudentOrTeam) -> None:
     """Explain one student's mark: each answer, the expected value and the cell."""
     from autograder.cli.explanation import explain_mark
     from autograder.services import marks
@@ -26,7 +26,7 @@ def show(assignment: AssignmentName, student: StudentId) -> None:
 @command
 def override(
     assignment: AssignmentName,
-    student: StudentId,
+    student: StudentOrTeam,
     score: Annotated[str, typer.Argument(help="The new mark, or `none` to take an override back.")],
     reason: Reason,
     question: Annotated[
@@ -44,12 +44,14 @@ def override(
         marks.override(current_course(), assignment, student, points, reason, question=question)
     ) as mark:
         _say_mark(mark)
+        if question and mark.team:
+            say(f"The answer is the team's, so this counts for {', '.join(mark.team.members)}.")
 
 
 @command
 def excuse(
     assignment: AssignmentName,
-    student: StudentId,
+    student: StudentOrTeam,
     reason: Reason,
     undo: Annotated[bool, typer.Option("--undo", help="Take the excuse back.")] = False,
 ) -> None:

@@ -6,7 +6,7 @@ import typer
 
 from autograder.cli.app import (
     AssignmentName,
-    StudentId,
+    StudentOrTeam,
     Students,
     command,
     counted,
@@ -42,6 +42,7 @@ def say_released(released: "Released") -> None:
     students = counted(released.outcomes.total(), "student")
     detail = ", ".join(f"{count} {outcome}" for outcome, count in released.outcomes.items())
     say(f"Released {released.assignment} to {students} ({detail}), in {released.folder}.")
+    _say_teams(released)
     if released.not_redrawn:
         say(f"{counted(released.not_redrawn, 'student')} had submitted, and kept their data.")
     if released.latecomers:
@@ -50,6 +51,25 @@ def say_released(released: "Released") -> None:
             f"The deadline has already passed for {', '.join(released.latecomers)}: their work would be late, and "
             f"they get no zero for sending none. Run `riskgrader extend {name} STUDENT WHEN`, or "
             f"`riskgrader excuse {name} STUDENT --reason WHY`."
+        )
+
+
+def _say_teams(released: "Released") -> None:
+    from autograder.language.lists import named
+
+    listing = f"`riskgrader team {released.assignment}`"
+    if released.teams:
+        say(f"It has {counted(released.teams, 'team')}, which {listing} lists.")
+    elif released.teams == 0 and not released.misplaced:
+        say(
+            "It is for teams, but the roster gives nobody one, so all work alone. Add a `team` column to the roster."
+        )
+    if released.misplaced:
+        say(f"Not in the team that the roster now gives them: {named(released.misplaced)}. See {listing}.")
+    if released.across_groups:
+        say(
+            f"These teams have members in several groups: {named(released.across_groups)}. If each group numbers "
+            f"its teams from 1, give them distinct names on the roster, and see {listing}."
         )
 
 
@@ -81,16 +101,21 @@ def deadline(
 @command
 def extend(
     assignment: AssignmentName,
-    student: StudentId,
+    student: StudentOrTeam,
     when: Annotated[str, typer.Argument(help=WHEN)],
     reason: Annotated[str, typer.Option(help="For the record.")] = "",
 ) -> None:
-    """Give one student a later deadline, before or after they submit."""
+    """Give one student or team a later deadline, before or after they submit."""
     from autograder.services import deadlines
 
     course = current_course()
     with showing(deadlines.extend(course, assignment, student, when, reason)) as extended:
         say(f"For {student}, {assignment} {deadlines.due_in_words(course, extended.deadline)}.")
+        if extended.team:
+            say(
+                "Their teammates keep their own deadlines, and are late if the team's work comes after those. "
+                f"To give them all this one, run `riskgrader extend {assignment} {extended.team} WHEN`."
+            )
         if extended.set_by_platform:
             say(
                 "That is their deadline in Moodle. To shorten it, change it there and give a fresh worksheet."

@@ -37,11 +37,19 @@ def roster(
 
 
 def _say_students(students: list["Student"], usual_language: str) -> None:
+    used = [column for column in ("group", "team") if any(getattr(s, column) for s in students)]
     rows = [
-        (s.id, s.name, s.email or None, s.language or usual_language, "yes" if s.enrolled else "no")
+        (
+            s.id,
+            s.name,
+            s.email or None,
+            s.language or usual_language,
+            "yes" if s.enrolled else "no",
+            *(getattr(s, column) or None for column in used),
+        )
         for s in students
     ]
-    say_table(("Id", "Name", "Email", "Language", "Enrolled"), rows)
+    say_table(("Id", "Name", "Email", "Language", "Enrolled", *map(str.capitalize, used)), rows)
     say(f"{counted(sum(student.enrolled for student in students), 'student')} enrolled.")
 
 

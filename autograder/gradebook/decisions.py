@@ -29,6 +29,10 @@ Kind = Literal[
     "closed",  # of the class: staff closed the assignment
     "edits-withheld",  # of the class: feedback shows no edit or expected value, even once it is closed
     "solutions",  # of the class: when worked solutions first went out, in ISO 8601
+    "team",  # the id of the student's team
+    "gathered",  # of a team's member: the digest of their own submitted/ folder, once it has been seen
+    "platform-group",  # the name of the group in which Moodle's worksheet last showed a student
+    "group-id",  # of no assignment: Moodle's number for the group that has this team's name
 ]
 
 

@@ -11,9 +11,14 @@ from sqlalchemy import Connection, func, select, update
 
 from autograder.gradebook.decisions import CLASS, Decision, Kind, every_decision
 from autograder.gradebook.tables import history
+from autograder.gradebook.teams import Teams
 from autograder.model.result import score_text
 
-UNLISTED: tuple[Kind, ...] = ("platform-status",)  # our own notes, which nobody decided
+UNLISTED: tuple[Kind, ...] = (
+    "platform-status",
+    "platform-group",
+    "gathered",
+)  # our own notes, which nobody decided
 # A value that is an instant is written as {when}.
 WORDING: dict[Kind, str] = {
     "deadline": "{when}",
@@ -48,15 +53,16 @@ def explaining_manual_changes(db: Connection, reason: str) -> Iterator[None]:
 
 
 def read_history(db: Connection, assignment: str, student: str | None = None) -> list[Event]:
+    concerned = {student, Teams.read(db, assignment).owner_of(student)} if student else set()
     query = select(history).where(history.c.assignment == assignment).order_by(history.c.id)
     if student:
-        query = query.where(history.c.student == student)
+        query = query.where(history.c.student.in_(concerned))
     events = [_change_of_mark(row) for row in db.execute(query)]
     zone = db.info["course"].settings.timezone
     events += [
         Event(made.at, made.student, f"{made.kind}: {_in_words(made, zone)}", made.reason)
         for made in every_decision(db, assignment)
-        if made.kind not in UNLISTED and (not student or made.student in (student, CLASS))
+        if made.kind not in UNLISTED and (not student or made.student in (*concerned, CLASS))
     ]
     return sorted(events, key=lambda event: event.at.replace(microsecond=0))
 

@@ -10,11 +10,12 @@ from autograder.gradebook.tables import enrolment, student
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
+from autograder.model.team import is_team
 
 
 def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, Student]:
     """By id, in order."""
-    ours = enrolment.c["language", "enrolled", "keys"]
+    ours = enrolment.c["language", "enrolled", "keys", "tutorial_group", "team"]
     rows = db.execute(select(student, *ours).outerjoin(enrolment, enrolment.c.id == student.c.id))
     everyone = (
         Student(
@@ -25,8 +26,11 @@ def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, St
             language,
             enrolled is not False,  # None for a student whom stock nbgrader added
             json.loads(keys or "{}"),
+            group or "",
+            team or "",
         )
-        for id, first_name, last_name, email, language, enrolled, keys in sorted(rows)
+        for id, first_name, last_name, email, language, enrolled, keys, group, team in sorted(rows)
+        if not is_team(id)
     )
     return {person.id: person for person in everyone if person.enrolled or with_leavers}
 
@@ -70,4 +74,6 @@ def save_students(db: Connection, students: Iterable[Student]) -> None:
         else:
             db.execute(insert(student), {"id": person.id, **names})
         ours = {"language": person.language, "enrolled": person.enrolled, "keys": json.dumps(person.keys)}
-        db.execute(insert(enrolment), {"id": person.id, **ours})
+        db.execute(
+            insert(enrolment), {"id": person.id, "tutorial_group": person.group, "team": person.team, **ours}
+        )

@@ -74,6 +74,8 @@ enrolment = Table(
     Column("language", String(8)),
     Column("enrolled", Boolean, nullable=False),
     Column("keys", Text, nullable=False),  # JSON
+    Column("tutorial_group", Text),
+    Column("team", Text),
 )
 
 result = Table(

@@ -13,6 +13,7 @@ from autograder.gradebook.marks.holds import describe_holds
 from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.scores import State, as_last_graded, read_maxima, read_states, read_totals
 from autograder.gradebook.students import read_students, require_roster
+from autograder.gradebook.teams import Teams
 from autograder.gradebook.writer import Entry, save
 from autograder.grading.choice import grader_for
 from autograder.grading.dependencies import setting_digest
@@ -52,7 +53,8 @@ class Batch:
         submitted, checks = self.course.students_in("submitted", self.assignment), self.grader.digest
         with transaction(self.course, write=True) as db:
             require_roster(db, self.course, self.assignment)
-            states = read_states(db, self.assignment)
+            states, teams = read_states(db, self.assignment), Teams.read(db, self.assignment)
+            submitted = [id for id in submitted if id not in teams.by_member]
             outdated = {id for id, state in states.items() if state.checks != checks}
             self.submitters = submitters = [
                 id for id in submitted if only is None or id in only or id in outdated
@@ -63,13 +65,13 @@ class Batch:
                     self.totals_before = read_totals(db, layout)
                 self.max_before, self.maxima_before = layout.max_score, read_maxima(db, layout)
             self.grader.register(db, submitters)
-            roster = read_students(db, with_leavers=True)
+            owners = {*read_students(db, with_leavers=True), *teams.all}
             self.chosen = {id: made.value for id, made in in_force(db, self.assignment, "notebook").items()}
             if self.dry_run:
                 db.rollback()
-        for stranger in sorted(set(submitters) - set(roster)):
+        for stranger in sorted(set(submitters) - owners):
             self.summary.attention[stranger] = [note_on_stranger(self.course, self.assignment, stranger)]
-        known = [id for id in submitters if id in roster]
+        known = [id for id in submitters if id in owners]
         due = [id for id in known if everyone or not self._is_current(id, states.get(id))]
         self.summary.unchanged = len(known) - len(due)
         return due
@@ -133,6 +135,7 @@ class Batch:
         submitters = self.submitters
         with transaction(self.course) as db:
             states, fed_back = read_states(db, self.assignment), in_force(db, self.assignment, "feedback")
+            teams = Teams.read(db, self.assignment)
             settled = {*in_force(db, self.assignment, "override"), *in_force(db, self.assignment, "excused")}
         pending = {change.student for change in self.summary.changes if None in (change.before, change.after)}
         for id in settled | pending:  # their mark does not come from their answers, or not yet
@@ -143,7 +146,7 @@ class Batch:
         for id in {change.student for change in self.summary.changes} & set(fed_back):
             note = Note("flag", "the mark changed after feedback was handed out")
             self.summary.attention[id] = [*self.summary.attention.get(id, ()), note]
-        failed = [id for id in submitters if id in states and states[id].failed]
+        failed = [id for id in submitters if id in states and states[id].failed and teams.is_owner(id)]
         marks = read_marks(self.course, self.assignment, failed) if failed and not self.dry_run else []
         self.summary.notices = [
             *(f"{notice}." for notice in self.grader.notices),

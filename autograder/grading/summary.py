@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from autograder.gradebook.writer import Change
 from autograder.model.course import Course
 from autograder.model.note import Note
+from autograder.model.team import is_team
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Summary:
 
 def note_on_stranger(course: Course, assignment: str, name: str) -> Note:
     folder = course.folder("submitted", name, assignment)
+    if is_team(name):
+        return Note(
+            "not graded",
+            f"{folder} is the work of a team that has no member. Run `riskgrader release` or `riskgrader team`.",
+        )
     return Note(
         "not graded", f"{folder} belongs to nobody on the roster. Rename the folder to the student's id."
     )

@@ -41,7 +41,7 @@ def _causes_to_spare(course: Course, assignment: str, absent: list[str]) -> dict
 
     def cause(id: str) -> str | None:
         listing, due_there = listings.get(id), on_platform.get(id) or on_platform.get(CLASS)
-        if id in senders:
+        if life.teams.owner_of(id) in senders:
             return f"they sent work. See `riskgrader collect {assignment} --list`"
         if listing and listing.shown.work == "reopened":
             return f"their attempt was reopened in {listing.title}, whose archive leaves out what they sent before"

@@ -11,7 +11,7 @@ from autograder import platforms
 from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.by_hand import marked_by_hand
 from autograder.gradebook.marks.deadlines import Deadlines
-from autograder.gradebook.students import find_student
+from autograder.gradebook.teams import find_owner
 from autograder.intake.admission import Intake
 from autograder.intake.attempts import DATED_BY_STAFF, Attempt, Attempts
 from autograder.intake.conflicts import attempt_conflicts, unknown_lateness
@@ -22,11 +22,12 @@ from autograder.language.lists import named
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.roster.directory import Directory
+from autograder.roster.groups import remember_group_ids
 
 
 @dataclass
 class Collected:
-    new: list[str] = field(default_factory=list)  # the student of each new attempt
+    new: list[str] = field(default_factory=list)  # the owner of each new attempt
     known: int = 0  # attempts collected before
     unmatched: list[str] = field(default_factory=list)  # files of nobody, and the next step
     notes: list[str] = field(default_factory=list)
@@ -88,7 +89,7 @@ def collect_for(
     """
     with course.working_on(assignment):
         with transaction(course) as db:
-            find_student(db, student)
+            owner = find_owner(db, assignment, student)
             deadlines = Deadlines.read(db, assignment)
         if time:
             _require_possible(time, student, deadlines)
@@ -99,26 +100,26 @@ def collect_for(
             unmatched = Unmatched(course, assignment)
             arrival = Arrival(unmatched.find(source).title, [unmatched.delivery(source, student)])
         for delivery in arrival.deliveries:
-            delivery.time = time or delivery.time
+            delivery.time, delivery.assigned = time or delivery.time, True
         what = f"{arrival.origin} for {student}"
         if time:
             arrival.origin += DATED_BY_STAFF
         intake = Intake(course, assignment, arrival.used)
-        attempts = intake.attempts_of(student)
+        attempts = intake.attempts_of(owner)
         if source is None or isinstance(pick, int):
             _require_attempt(attempts, pick, assignment, with_new=source is not None)
-        with Journal(course, assignment).recording(what, [student], reason):
-            collected = _take(intake, arrival, {student: attempts})
+        with Journal(course, assignment).recording(what, [owner], reason):
+            collected = _take(intake, arrival, {owner: attempts})
             if isinstance(source, int):
                 Unmatched(course, assignment).settle(source)
             if pick is not None:
                 _require_attempt(attempts, pick, assignment)
-                intake.choose(student, None if pick == "none" else pick, reason)
+                intake.choose(owner, None if pick == "none" else pick, reason)
             if time and source is None:
                 _correct_time(intake, attempts, time)
             if not intake.place(attempts) and pick == "none":
                 intake.withdrawn.take_submission(attempts)
-        counting = attempts.counting(intake.choices.get(student))
+        counting = attempts.counting(intake.choices.get(owner))
         if time and source is not None and counting and attempts.time_of(counting) != time:
             collected.notes.append(
                 f"{student}: --at dated the file given with it, and not what counts. To correct the time of what "
@@ -129,13 +130,16 @@ def collect_for(
 
 def _collect_class(course: Course, assignment: str, arrival: Arrival) -> Collected:
     intake = Intake(course, assignment, arrival.used)
-    senders = dict.fromkeys(delivery.student for delivery in arrival.deliveries)
+    senders = intake.teams.owners_of(delivery.student for delivery in arrival.deliveries)
     attempts = {id: intake.attempts_of(id) for id in senders}
     with Journal(course, assignment).recording(arrival.origin, senders):
         if arrival.worksheet:
             arrival.worksheet.sheet.remember()
             arrival.notes += arrival.worksheet.sheet.notes
             intake.read_decisions()
+        if arrival.group_ids:
+            with transaction(course, write=True) as db:
+                remember_group_ids(db, arrival.group_ids)
         collected = _take(intake, arrival, attempts)
         for own in attempts.values():
             intake.place(own)
@@ -149,8 +153,9 @@ def _take(intake: Intake, arrival: Arrival, attempts: dict[str, Attempts]) -> Co
     for delivery in arrival.deliveries:
         unmatched.claim(delivery)
         trusted = arrival.laid_out_by_staff and not delivery.platform
-        if intake.take(attempts[delivery.student], delivery, arrival.origin, trusted):
-            collected.new.append(delivery.student)
+        owner = intake.teams.owner_of(delivery.student)
+        if intake.take(attempts[owner], delivery, arrival.origin, trusted):
+            collected.new.append(owner)
         else:
             collected.known += 1
     return collected
@@ -200,7 +205,7 @@ def _reported(intake: Intake, collected: Collected, attempts: Collection[Attempt
             collected.notes += _remarks(
                 own, counting, id in intake.choices, assignment, bool(deadlines.percent_per_day)
             )
-        if not roster[id].enrolled:
+        if id in roster and not roster[id].enrolled:
             collected.notes.append(f"{id}: has left the course, so their mark will not be exported")
     if marked := marked_by_hand(course, assignment, replaced):
         collected.notes.append(

@@ -22,7 +22,9 @@ def attempt_conflicts(course: Course, assignment: str) -> list[str]:
         lines = deadline_conflicts(db, assignment)
     collect = f"riskgrader collect {shlex.quote(assignment)}"
     uncollected: dict[str, list[str]] = {}  # by platform
-    for id in sorted({*course.students_in("attempts", assignment), *unsettled}):
+    teams = deadlines.teams
+    senders = filter(teams.is_owner, course.students_in("attempts", assignment))
+    for id in sorted({*senders, *teams.owners_of(unsettled)}):
         attempts = Attempts(course, id, assignment)
         lines += [_held(id, attempt, collect) for attempt in attempts.waiting(choices.get(id))]
         counting = attempts.counting(choices.get(id))
@@ -34,13 +36,14 @@ def attempt_conflicts(course: Course, assignment: str) -> list[str]:
                     f"{id}: attempt {counting.number} has no time, so it has no penalty, though it follows late "
                     f"work. To give the time, run `{collect} --student {id} --at WHEN`"
                 )
-        if id not in unsettled or listings[id].shown.work == "none":
+        rows = [listings[member] for member in teams.students_of(id) if member in unsettled]
+        if id in settled or not (rows := [row for row in rows if row.shown.work != "none"]):
             continue
-        platform = listings[id].title
+        platform = rows[0].title
         if attempts.all or attempts.submitted.is_dir():
-            if _misses(attempts, listings[id].shown.sent_at(course.settings.timezone)):
+            if any(_misses(attempts, row.shown.sent_at(course.settings.timezone)) for row in rows):
                 uncollected.setdefault(platform, []).append(id)
-        elif listings[id].shown.work == "reopened":
+        elif rows[0].shown.work == "reopened":
             lines.append(
                 f"{id}: no mark, as their attempt is Reopened in {platform}, whose archive leaves out what they sent "
                 f"before. Download that from their grading page and run `{collect} FILE --student {id} --at WHEN`, "

@@ -15,6 +15,7 @@ from autograder.model.errors import Problem
 from autograder.platforms.shared.interface import Label
 from autograder.platforms.shared.names import NO_NAME
 from autograder.roster.directory import Directory, known_names
+from autograder.roster.groups import Groups
 from autograder.spreadsheets.dates import parse_moment
 from autograder.spreadsheets.spelling import squashed
 
@@ -25,14 +26,15 @@ SERIAL_DIGITS = 18  # what 64 bits hold
 class Delivery:
     """One attempt, before it is copied."""
 
-    student: str
+    student: str  # or a team
     platform: str  # empty for files named after students
     files: list[tuple[str, Entry]] = field(default_factory=list)  # with the path that the student gave each
     time: datetime | None = None
     late: bool = False  # said so by a platform that gives no time
     serial: int = 0
     arrived: datetime | None = None  # when it was first collected, if it then matched nobody
-    key: str = ""  # the platform's id for the sender
+    key: str = ""  # the platform's id for the sender, or a group's name
+    assigned: bool = False  # staff said whose it is
 
 
 @dataclass
@@ -46,10 +48,13 @@ class Stray:
 
 
 class Sorter:
-    def __init__(self, course: Course, assignment: str, directory: Directory, *, ids_only: bool):
+    def __init__(
+        self, course: Course, assignment: str, directory: Directory, groups: Groups, *, ids_only: bool
+    ):
         """`ids_only` when the platform has just given everyone's id, so that any other is a stranger's."""
         self.course, self.assignment, self.ids_only = course, assignment, ids_only
-        self.directory = directory
+        self.directory, self.groups = directory, groups
+        self.group_ids: dict[str, str] = {}  # by name
         self.other_assignments = set(course.assignments()) - {assignment}
         self.deliveries: dict[tuple[str, str, str], Delivery] = {}
         self.strays: dict[tuple[str, str], Stray] = {}
@@ -64,6 +69,38 @@ class Sorter:
 
     def sort_part(self, entries: list[Entry], other_keys: Collection[str]) -> list[Delivery]:
         """`other_keys` are those of the labels in the rest of the archive."""
+        if self.groups.teams.all and self._is_of_groups(reading := read_labels(entries, of_groups=True)):
+            self._sort_groups(entries, reading)
+        else:
+            self._sort_students(entries, other_keys)
+        deliveries = list(self.deliveries.values())
+        for delivery in (*deliveries, *(stray.delivery for stray in self.strays.values())):
+            self._finish(delivery)
+        owner_of = self.groups.teams.owner_of
+        return sorted(deliveries, key=lambda d: (owner_of(d.student), d.time.timestamp() if d.time else 0))
+
+    def _is_of_groups(self, reading: Reading) -> bool:
+        """A group's label has the form of a student's, and its number may be a student's too."""
+        return any(
+            self.groups.listed or not key or (self.groups.owners_in(name) and not self.directory.named(name))
+            for key, name in {(label.key, label.name) for label in reading.labels.values()}
+        )
+
+    def _sort_groups(self, entries: list[Entry], reading: Reading) -> None:
+        for entry in entries:
+            if not (label := reading.labels.get(entry)):
+                self._add_named(entry, reading, set())
+                continue
+            if label.key:
+                self.group_ids[label.name] = label.key
+            if len(owners := self.groups.owners_in(label.name)) == 1:
+                # Where a team is split between two groups, each has sent its own attempt.
+                delivery = self._delivery(min(owners), reading.platform, label.key)
+            else:
+                delivery = self._stray(entry, reading, owners)
+            self._add_labelled(delivery, replace(label, key=label.name), entry)
+
+    def _sort_students(self, entries: list[Entry], other_keys: Collection[str]) -> None:
         reading = read_labels(entries)
         labels, rules = reading.labels, reading.rules
         self.keys = {*other_keys, *(label.key for label in labels.values())}
@@ -72,7 +109,13 @@ class Sorter:
             label = labels.get(entry)
             if not label and (refusal := why_refuse_unlabelled(entry)):
                 raise Problem(refusal)
-            if label and len(senders[label.key]) == 1:
+            if label and rules.names_groups and (owners := self._group_of(label, senders[label.key])):
+                if len(owners) == 1:
+                    sender = min(senders[label.key] or owners)
+                    self._add_labelled(self._delivery(sender, reading.platform, label.when), label, entry)
+                else:
+                    self._add_labelled(self._stray(entry, reading, owners), label, entry)
+            elif label and len(senders[label.key]) == 1:
                 student = self.directory.students[min(senders[label.key])]
                 has_names_to_compare = known_names(student) and squashed(label.name) not in NO_NAME
                 if has_names_to_compare and (
@@ -82,10 +125,15 @@ class Sorter:
                 self._add_labelled(self._delivery(student.id, reading.platform, label.when), label, entry)
             elif not (labels and str(entry) in rules.own_files):
                 self._add_named(entry, reading, senders[label.key] if label else set())
-        deliveries = list(self.deliveries.values())
-        for delivery in (*deliveries, *(stray.delivery for stray in self.strays.values())):
-            self._finish(delivery)
-        return sorted(deliveries, key=lambda d: (d.student, d.time.timestamp() if d.time else 0))
+
+    def _group_of(self, label: Label, senders: set[str]) -> set[str]:
+        """The owners that a label points to, if it bears a group's name and one member's id."""
+        teams = self.groups.teams
+        if not teams.all or self.directory.named(label.name):
+            return set()
+        named = self.groups.teams_called(label.name)
+        is_of_a_team = named or not senders.isdisjoint(teams.by_member)
+        return named | set(teams.owners_of(senders)) if is_of_a_team else set()
 
     def _unwrapped(self, entries: list[Entry]) -> list[Entry]:
         """Without the folders that hold everything, as when an archive is unpacked and zipped again."""
@@ -173,7 +221,12 @@ class Sorter:
         return self.strays.setdefault((label.key, label.when), stray).delivery
 
     def _owners(self, label: str) -> set[str]:
-        return self.directory.called(label) or self.directory.named(label)
+        students, teams = (
+            self.directory.called(label) or self.directory.named(label),
+            self.groups.teams_called(label),
+        )
+        # Student 7 and team 7 may both exist.
+        return students if teams <= set(self.groups.teams.owners_of(students)) else students | teams
 
     def _file_owners(self, file: str) -> tuple[set[str], list[str]]:
         """For `s1.ipynb`, `quiz-s1 (2).ipynb`, `Ada Lovelace.zip` and `s1_helpers.py`."""

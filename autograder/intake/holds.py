@@ -15,7 +15,8 @@ AFTER_SOLUTIONS = "it came after the solutions went out"
 AFTER_CLOSING = "it came after the assignment was closed"
 UNORDERED = "it has no time, and could be older than the work that you dated"
 HIDES_LATENESS = "it has no time, and would pass for on time in place of late work"
-FOR_LACK_OF_TIME = (UNORDERED, HIDES_LATENESS)
+RIVAL = "a teammate sent other work, and no time shows which is the later"
+FOR_LACK_OF_TIME = (UNORDERED, HIDES_LATENESS, RIVAL)
 
 
 class Holds:
@@ -60,6 +61,9 @@ class Holds:
             cut_offs[AFTER_SOLUTIONS] = datetime.fromisoformat(self.solutions.value)
         if (closing := self.life.closing) and not self.life.is_open_for(student):
             # A deadline that the closing did not cut short reopened the assignment until then.
-            end, cut_short = self.deadlines.of(student), map(datetime.fromisoformat, closing.value.values())
+            end, cut_short = (
+                self.deadlines.last_of(student),
+                map(datetime.fromisoformat, closing.value.values()),
+            )
             cut_offs[AFTER_CLOSING] = max(closing.at, end) if end and end not in cut_short else closing.at
         return cut_offs

@@ -24,7 +24,7 @@ from autograder.model.submission import Submission
 from autograder.roster.directory import MOODLE_NAME, moodle_key
 
 RECORD = "collect.json"
-DECISIONS: tuple[Kind, ...] = ("attempt", "platform-deadline", "platform-status")
+DECISIONS: tuple[Kind, ...] = ("attempt", "platform-deadline", "platform-status", "platform-group")
 
 Topic = Literal["attempt", "decision", "key", "unmatched"]
 

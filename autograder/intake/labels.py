@@ -16,12 +16,14 @@ class Reading:
     labels: dict[Entry, Label]  # empty if no platform's form fits any name
 
 
-def read_labels(entries: list[Entry]) -> Reading:
+def read_labels(entries: list[Entry], *, of_groups: bool = False) -> Reading:
     """By the one platform that fits most entries, so that no file name can pass for another's label."""
-    readings = [
-        Reading(name, rules, {entry: label for entry in entries if (label := rules.label(str(entry)))})
-        for name, rules in platforms.archives().items()
-    ]
+    readings = []
+    for name, rules in platforms.archives().items():
+        read = rules.group_label if of_groups else rules.label
+        readings.append(
+            Reading(name, rules, {entry: label for entry in entries if (label := read(str(entry)))})
+        )
     return max(readings, key=lambda reading: (len(reading.labels), -reading.rules.looseness))
 
 

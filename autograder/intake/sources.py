@@ -18,6 +18,7 @@ from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.submission import Submission
 from autograder.roster.directory import Directory
+from autograder.roster.groups import Groups
 
 SAMPLE = 40  # deliveries that are opened to tell which assignment an archive is of
 
@@ -31,6 +32,7 @@ class Arrival:
     worksheet: GivenWorksheet | None = None
     used: tuple[int, int] = (0, 0)  # its files and bytes
     laid_out_by_staff: bool = False  # only such a folder can vouch for a timestamp.txt
+    group_ids: dict[str, str] = field(default_factory=dict)  # the platform's, by name
 
 
 def from_archive(
@@ -44,9 +46,15 @@ def from_archive(
     _require_files(source, contents)
     arrival = Arrival(source.name, used=(len(contents.entries), contents.size), laid_out_by_staff=in_folder)
     arrival.worksheet = check_worksheet(course, assignment, worksheet) if worksheet else None
-    sorter = Sorter(course, assignment, _directory(course, arrival), ids_only=bool(worksheet))
+    sorter = Sorter(
+        course,
+        assignment,
+        _directory(course, arrival),
+        _groups(course, assignment, arrival),
+        ids_only=bool(worksheet),
+    )
     arrival.deliveries, arrival.strays = sorter.sort(contents.entries), list(sorter.strays.values())
-    arrival.notes = sorter.notes + contents.notes
+    arrival.notes, arrival.group_ids = sorter.notes + contents.notes, sorter.group_ids
     sent = [*arrival.deliveries, *(stray.delivery for stray in arrival.strays)]
     _require_this_assignment(course, assignment, source, sent)
     if given := arrival.worksheet:
@@ -104,14 +112,15 @@ def from_unmatched(course: Course, assignment: str, worksheet: Path | None) -> A
     """Those that now match. A platform's name for a sender is not enough, as a namesake's may be settled."""
     arrival, unmatched = Arrival("unmatched files"), Unmatched(course, assignment)
     arrival.worksheet = check_worksheet(course, assignment, worksheet) if worksheet else None
-    directory = _directory(course, arrival)
+    directory, groups = _directory(course, arrival), _groups(course, assignment, arrival)
     for _, together in groupby(unmatched.waiting, key=lambda parcel: (parcel.collected, parcel.time)):
         parcels = list(together)
         entries = [entry for parcel in parcels for entry in unmatched.entries(parcel)]
-        sorter = Sorter(course, assignment, directory, ids_only=True)
+        sorter = Sorter(course, assignment, directory, groups, ids_only=True)
         for delivery in sorter.sort_part(entries, parcels[0].other_keys):
             delivery.time, delivery.arrived = delivery.time or parcels[0].time, parcels[0].collected
             arrival.deliveries.append(delivery)
+        arrival.group_ids |= sorter.group_ids
     if given := arrival.worksheet:
         undated = [sent for sent in arrival.deliveries if sent.platform == given.platform and not sent.time]
         arrival.notes += _date_from(given, undated, None)
@@ -123,6 +132,11 @@ def _directory(course: Course, arrival: Arrival) -> Directory:
     if not arrival.worksheet:
         return directory
     return Directory(arrival.worksheet.sheet.with_keys(directory.students))
+
+
+def _groups(course: Course, assignment: str, arrival: Arrival) -> Groups:
+    groups = Groups.of(course, assignment)
+    return replace(groups, listed=arrival.worksheet.sheet.groups()) if arrival.worksheet else groups
 
 
 def _require_files(source: Path, contents: Contents) -> None:

@@ -12,6 +12,8 @@ class Student:
     language: str | None = None  # None for the course's
     enrolled: bool = True  # a student who left keeps their data and marks
     keys: dict[str, str] = field(default_factory=dict)  # what learning platforms call them
+    group: str = ""  # their tutorial group
+    team: str = ""  # for the assignments still to be released
 
     @property
     def name(self) -> str:

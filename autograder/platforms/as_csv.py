@@ -21,7 +21,12 @@ class CsvExporter(Exporter):
 
         questions = list(dict.fromkeys(name for mark in marks for name in mark.questions))
         rows = [self._row(mark, questions) for mark in on_scale(marks, self.options.scale)]
-        return Exported(as_csv([[*WHO, *MARK, "submitted", *questions], *rows]), without_mark(marks))
+        header: list[Cell] = [*WHO, *MARK, "submitted", *questions]
+        if any(mark.team for mark in marks):
+            header.append("team")
+            for row, mark in zip(rows, marks, strict=True):
+                row.append(mark.team.name if mark.team else None)
+        return Exported(as_csv([header, *rows]), without_mark(marks))
 
     def _row(self, mark: Mark, questions: list[str]) -> list[Cell]:
         student, zone = mark.student, self.course.settings.timezone

@@ -23,6 +23,7 @@ class JsonExporter(Exporter):
 def _student(mark: Mark) -> dict[str, Any]:
     return {
         "student": mark.student.id,
+        **({"team": mark.team.name} if mark.team else {}),
         "status": mark.status,
         "score": mark.score,
         "auto_score": mark.auto_score,

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
+from autograder.gradebook.teams import Teams
 from autograder.model.course import Course
 from autograder.model.submission import Submission
 
@@ -47,10 +48,14 @@ class PersonalNotebooks(Notebooks):
         return self.course.notebook("release", student, self.assignment).is_file()
 
     def were_released_to(self, student: str) -> bool:
-        return self.course.folder("variants", student, self.assignment).is_dir()
+        return self.course.folder("variants", self._teams.owner_of(student), self.assignment).is_dir()
 
     def reach(self, roster: Collection[str]) -> int:
         return sum(self.were_released_to(student) for student in roster)
+
+    @cached_property
+    def _teams(self) -> Teams:
+        return Teams.of(self.course, self.assignment)
 
 
 class HandwrittenNotebooks(Notebooks):

@@ -1,6 +1,7 @@
 """Release an assignment: record each student's variant, then write their notebook and worked solution."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -9,23 +10,28 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from sqlalchemy import Connection
+
 from autograder.authoring.assignment import Assignment, load_assignment
 from autograder.gradebook.database import transaction
 from autograder.gradebook.layout import register
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.scores import read_states
-from autograder.gradebook.students import find_student, read_students
+from autograder.gradebook.students import read_students
+from autograder.gradebook.teams import Teams, record_team, title_of
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file
 from autograder.model.limits import Limits
 from autograder.model.saved import read_cells
 from autograder.model.student import Student
+from autograder.model.team import Team
 from autograder.model.variant import Cell, Variant, latest_edition, read_record, record_path, write_record
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.picks import picks_for
 from autograder.release.render import render
+from autograder.release.teams import copy_to_members, with_newcomers
 from autograder.release.workers import ahead_of_workers, in_order, new_workers
 from autograder.system.digests import program_digest
 from autograder.system.files import write_whole
@@ -37,44 +43,50 @@ FEWEST_TO_SHARE = 3  # students, for workers to be worth starting
 
 @dataclass(frozen=True)
 class Order:
-    student: str
+    student: str  # or a team
     language: str
     addressee: Addressee
     submitted: bool = False  # then what they were asked stays as it is, and only their solution is updated
     redraw: bool = False
     picks: list[str] | None = None  # from a pool, if their data are to be drawn
+    team: Team | None = None
+
+    @property
+    def recipients(self) -> list[str]:
+        return self.team.members if self.team else [self.student]
 
 
 def orders_for(course: Course, assignment: Assignment, only: list[str] | None, redraw: bool) -> list[Order]:
-    """For the roster, or for those named. `textbook` needs no place on the roster."""
+    """One for each owner, of the roster or of those named. `textbook` needs no place on the roster."""
     with transaction(course) as db:
-        roster = read_students(db, with_leavers=only is not None)
-        students = [
-            roster.get(id) or (Student(id) if id == TEXTBOOK else find_student(db, id))
-            for id in dict.fromkeys(only or roster)
-        ]
+        roster = read_students(db, with_leavers=True)
         deadlines, graded = Deadlines.read(db, assignment.name), read_states(db, assignment.name)
-    if not students:
+        deadlines.teams.find(db, (id for id in only or () if id != TEXTBOOK))
+    teams = with_newcomers(course, deadlines.teams, roster) if assignment.teams else deadlines.teams
+    deadlines = replace(deadlines, teams=teams)
+    owners = teams.owners_of(only or (id for id, student in roster.items() if student.enrolled))
+    if not owners:
         raise Problem(
             "The roster is empty, so there is nobody to release to. Run `riskgrader roster FILE` first."
         )
-    submitted = {
-        *graded,
-        *course.students_in("submitted", assignment.name),
-        *course.students_in("attempts", assignment.name),
-    }
-    ids = {student.id for student in students}
-    picks = picks_for(course, assignment, ids, ids - submitted if redraw else ())
+    submitted = {id for id in owners if id in graded or teams.has_sent(course, id)}
+    picks = picks_for(course, assignment, owners, set(owners) - submitted if redraw else ())
     orders = []
-    for student in students:
-        deadline = deadlines.of(student.id)
-        addressee = Addressee(student.name, deadline and deadline.astimezone(course.settings.timezone))
-        language = student.language or course.settings.language
-        assignment.require_language(language, student.id)
-        orders.append(
-            Order(student.id, language, addressee, student.id in submitted, redraw, picks.get(student.id))
-        )
+    for id in owners:
+        team, deadline = teams.all.get(id), deadlines.of(id)
+        students = [roster.get(member) or Student(member) for member in teams.students_of(id)]
+        name = title_of(team, roster) if team else students[0].name
+        addressee = Addressee(name, deadline and deadline.astimezone(course.settings.timezone))
+        language = _language_of(students, course.settings.language)
+        assignment.require_language(language, id)
+        orders.append(Order(id, language, addressee, id in submitted, redraw, picks.get(id), team))
     return orders
+
+
+def _language_of(students: list[Student], usual: str) -> str:
+    """That of most of them. In a tie, the course's."""
+    languages = Counter(student.language or usual for student in students)
+    return max(languages, key=lambda language: (languages[language], language == usual))
 
 
 @dataclass(frozen=True)
@@ -97,7 +109,7 @@ class Publication:
     """
 
     def __init__(self, course: Course, assignment: Assignment, orders: list[Order]):
-        self._course, self._assignment = course, assignment
+        self._course, self._assignment, self._orders = course, assignment, orders
         self._workers = None
         self._prepared: Iterator[Prepared | None]
         secret = course.secret
@@ -117,8 +129,9 @@ class Publication:
                 # Once there are marks, points change with them, in `grade`.
                 if not read_states(db, self._assignment.name):
                     register(db, self._course, self._assignment)
-            for prepared in self._prepared:
-                yield _write(self._course, prepared) if prepared else "unchanged"
+                _record_teams(db, self._assignment.name, self._orders)
+            for order, prepared in zip(self._orders, self._prepared, strict=True):
+                yield _deliver(self._course, self._assignment.name, order, prepared)
 
     def close(self) -> None:
         if self._workers:
@@ -131,7 +144,25 @@ def publish(course: Course, assignment: Assignment, orders: list[Order]) -> Publ
 
 def publish_one(course: Course, assignment: Assignment, secret: bytes, order: Order) -> Done:
     prepared = _prepare(course, assignment, secret, order)
-    return _write(course, prepared) if prepared else "unchanged"
+    if order.team:
+        with transaction(course, write=True) as db:
+            _record_teams(db, assignment.name, [order])
+    return _deliver(course, assignment.name, order, prepared)
+
+
+def _record_teams(db: Connection, assignment: str, orders: list[Order]) -> None:
+    recorded = Teams.read(db, assignment).by_member
+    for team in (order.team for order in orders if order.team):
+        for member in team.members:
+            if member not in recorded:
+                record_team(db, assignment, member, team.name, "as on the roster at release")
+
+
+def _deliver(course: Course, assignment: str, order: Order, prepared: Prepared | None) -> Done:
+    outcome = _write(course, prepared) if prepared else "unchanged"
+    if order.team:
+        copy_to_members(course, assignment, order.team)
+    return outcome
 
 
 def _prepare(course: Course, assignment: Assignment, secret: bytes, order: Order) -> Prepared | None:

@@ -17,6 +17,7 @@ class QuestionCause:
     students: list[str]
     lost: float
     example: Example | None
+    asked: set[str]  # the students who had this question
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class RecurringCause:
     numbers: list[int]  # of its questions
     students: list[str]
     lost: float
+    asked: set[str]  # the students who had any of them
 
 
 def causes_by_question(results: ClassResults) -> list[QuestionCause]:
@@ -45,7 +47,7 @@ def causes_by_question(results: ClassResults) -> list[QuestionCause]:
             lost = sum(verdict.max_score - (verdict.score or 0) for verdict in theirs.values())
             see = wording.to_reread(item.name, theirs[ids[0]])
             example = clearest_example(theirs, results.languages, wording.language)
-            found.append(QuestionCause(item, title, see, ids, lost, example))
+            found.append(QuestionCause(item, title, see, ids, lost, example, set(verdicts)))
     return sorted(found, key=_commonest_first)
 
 
@@ -60,6 +62,7 @@ def recurring_causes(causes: Sequence[QuestionCause]) -> list[RecurringCause]:
             sorted(cause.item.number for cause in same),
             sorted({student for cause in same for student in cause.students}),
             sum(cause.lost for cause in same),
+            {student for cause in same for student in cause.asked},
         )
         for title, same in by_title.items()
         if len(same) > 1

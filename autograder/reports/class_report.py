@@ -3,16 +3,18 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from autograder.authoring.assignment import Assignment, load_assignment
-from autograder.gradebook.marks.reading import Mark, read_marks
+from autograder.gradebook.marks.reading import Mark, one_per_owner, read_marks
 from autograder.language.dates import in_words
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import NUMBERED
+from autograder.model.student import Student
 from autograder.model.variant import read_record
+from autograder.release.cells import numbering
 from autograder.reports.causes import causes_by_question, recurring_causes
 from autograder.reports.copying import FALSE_ALARM, find_copying
 from autograder.reports.pages import render_page
@@ -40,9 +42,10 @@ class Dot:
 
 
 def class_report(course: Course, assignment: str, language: str) -> str:
-    marks = read_marks(course, assignment)
-    wording = Wording(language, _source(course, assignment))
-    results = ClassResults(marks, wording, _numbers(course, assignment, marks))
+    marks = [_under_owners_name(mark) for mark in one_per_owner(read_marks(course, assignment))]
+    source = _source(course, assignment)
+    wording = Wording(language, source)
+    results = ClassResults(marks, wording, _numbers(course, assignment, marks, source))
     causes = causes_by_question(results)
     try:
         evidence, unsearched = find_copying(course, assignment, (m.result for m in marks if m.result)), ""
@@ -61,7 +64,6 @@ def class_report(course: Course, assignment: str, language: str) -> str:
         statuses=Counter(mark.status_in_words for mark in marks),
         holds=list(_holds(marks, wording)),
         late=sum(mark.days_late > 0 for mark in marks),
-        answered=len(results.answered),
         distribution=results.distribution,
         max_score=max((mark.max_score for mark in results.answered), default=0),
         unsettled=[item.number for item in results.items if item.name not in results.settled],
@@ -82,6 +84,10 @@ def class_report(course: Course, assignment: str, language: str) -> str:
     )
 
 
+def _under_owners_name(mark: Mark) -> Mark:
+    return replace(mark, student=Student(mark.team.id, last_name=mark.team.name)) if mark.team else mark
+
+
 def _source(course: Course, assignment: str) -> Assignment | None:
     try:
         return load_assignment(course.source(assignment)) if course.is_templated(assignment) else None
@@ -89,18 +95,20 @@ def _source(course: Course, assignment: str) -> Assignment | None:
         return None
 
 
-def _numbers(course: Course, assignment: str, marks: list[Mark]) -> dict[str, int]:
-    """As in most students' notebooks, which a dropped question does not renumber."""
+def _numbers(course: Course, assignment: str, marks: list[Mark], source: Assignment | None) -> dict[str, int]:
+    """As in most students' notebooks, which a dropped question does not renumber. A pool is numbered whole."""
     numberings: Counter[tuple[tuple[str, int], ...]] = Counter()
     for mark in marks:
         try:
             variant = read_record(course, mark.student.id, assignment) if mark.questions else None
         except Problem:
             continue  # grading reports a damaged record
+        if variant and variant.picked:
+            return numbering(source) if source else {}
         statements = (cell for cell in (variant.cells if variant else ()) if cell.role == "statement")
         headings = ((cell.question, NUMBERED.match(cell.source)) for cell in statements)
         numberings[tuple((name, int(heading[1])) for name, heading in headings if heading)] += 1
-    return {name: number for numbering, _ in reversed(numberings.most_common()) for name, number in numbering}
+    return {name: number for seen, _ in reversed(numberings.most_common()) for name, number in seen}
 
 
 def _holds(marks: list[Mark], wording: Wording) -> Iterator[str]:

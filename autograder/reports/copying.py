@@ -10,6 +10,7 @@ import numpy as np
 
 from autograder.authoring.assignment import load_assignment
 from autograder.authoring.expected import RELATIVE_TOLERANCE
+from autograder.gradebook.teams import Teams
 from autograder.language import phrase
 from autograder.model.course import Course
 from autograder.model.errors import Problem
@@ -83,7 +84,17 @@ class Fit:
 
 
 def find_copying(course: Course, assignment: str, results: Iterable[Result]) -> list[Evidence]:
-    """The strongest evidence first."""
+    """The strongest evidence first. Data that a student had before they joined a team are no classmate's to it."""
+    evidence = _evidence(course, assignment, results)
+    teams = Teams.of(course, assignment)
+
+    def are_teammates(one: str, other: str) -> bool:
+        return any(other in teams.ever.get(id, set()) | {id} for id in teams.students_of(one))
+
+    return [found for found in evidence if not are_teammates(found.student, found.classmate)]
+
+
+def _evidence(course: Course, assignment: str, results: Iterable[Result]) -> list[Evidence]:
     carried: list[Evidence] = []
     typed: dict[str, dict[str, Floats]] = {}
     for result in results:

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from autograder.authoring.assignment import Assignment
+from autograder.gradebook.teams import Teams
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file
+from autograder.model.team import is_team
 from autograder.model.variant import read_record
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
@@ -17,11 +19,9 @@ from autograder.verify.proof import SECRET
 
 
 def write_preview(course: Course, assignment: Assignment, name: str, language: str | None) -> list[Path]:
-    recorded = (
-        read_record(course, name, assignment.name)
-        if name in course.students_in("variants", assignment.name)
-        else None
-    )
+    served = course.students_in("variants", assignment.name)
+    owner = Teams.of(course, assignment.name).owner_of(name) if any(map(is_team, served)) else name
+    recorded = read_record(course, owner, assignment.name) if owner in served else None
     if not (recorded or name == TEXTBOOK or name.isdecimal()):
         raise Problem(f"{assignment.name} was not released to {name!r}. Preview `textbook`, or a number.")
     usual = (

@@ -86,6 +86,9 @@ class ClassResults:
         for mark in self.answered:
             for name, verdict in mark.questions.items():
                 self.verdicts[name][mark.student.id] = verdict
+        if self.verdicts.keys() <= self.numbers.keys():  # in a pool, no one notebook gives their order
+            in_order = sorted(self.verdicts, key=self.numbers.__getitem__)
+            self.verdicts = defaultdict(dict, {name: self.verdicts[name] for name in in_order})
         self.settled = [
             name
             for name, theirs in self.verdicts.items()
@@ -105,8 +108,9 @@ class ClassResults:
         if all(mark.score is not None for mark in self.answered):
             scores = [mark.score or 0 for mark in self.finals]
             return Distribution(scores, max(mark.max_score for mark in self.finals), True) if scores else None
-        most = sum(
-            max(verdict.max_score for verdict in self.verdicts[name].values()) for name in self.settled
+        most = max(
+            sum(mark.questions[name].max_score for name in self.settled if name in mark.questions)
+            for mark in self.answered
         )
         return Distribution(list(self.totals.values()), most, False) if most else None
 

@@ -12,12 +12,15 @@ from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
 from autograder.roster.directory import CANVAS_NAME, Directory, moodle_key
+from autograder.roster.groups import remember_group_ids
 from autograder.spreadsheets.listing import ANONYMOUS, Listed, read_listing
 from autograder.spreadsheets.spelling import loose_id, words
 
 SAFE_ID = re.compile(r"[^\W_][\w.@-]{0,99}(?<!\.)")
 LANGUAGE_NAMES = {"en": "en", "english": "en", "anglais": "en", "fr": "fr", "french": "fr", "francais": "fr"}
 FAULTS_SHOWN = 20
+# In the column group or team. Without this, all who have none would make one team.
+NONE = ("none", "aucun", "aucune", "alone", "seul", "seule", "n/a", "#n/a", "na", "nan", "-", "–", "—", "?")
 
 
 @dataclass
@@ -50,6 +53,7 @@ def update_roster(course: Course, path: Path, *, sync: bool = False) -> RosterCh
         change.absent = [student for id, student in before.items() if student.enrolled and id not in listed]
         leavers = [replace(student, enrolled=False) for student in change.absent if sync]
         save_students(db, change.added + change.updated + leavers)
+        remember_group_ids(db, {p.team: p.moodle_group_id for p in people if p.team and p.moodle_group_id})
     return change
 
 
@@ -135,6 +139,8 @@ def _merged(student: Student, person: Listed) -> Student:
     language = LANGUAGE_NAMES.get("".join(words(person.language)[:1]))
     if person.language and not language:
         raise ValueError(f"there are no notebooks in {person.language!r}. Write en or fr, or leave it empty")
+    if person.moodle_group_id and not person.moodle_group_id.isdecimal():
+        raise ValueError(f"{person.moodle_group_id!r} is not the id of a Moodle group. Give its number")
     given = {
         "number": person.number or (person.id if loose_id(person.id) != loose_id(student.id) else ""),
         "username": person.username,
@@ -154,4 +160,13 @@ def _merged(student: Student, person: Listed) -> Student:
         email=person.email or student.email,
         language=language or student.language,
         keys=keys,
+        group=_grouping(person.group, student.group),
+        team=_grouping(person.team, student.team),
     )
+
+
+def _grouping(cell: str, known: str) -> str:
+    """`none`, or a dash, takes the student out."""
+    if not cell:
+        return known
+    return "" if cell.casefold() in NONE else cell

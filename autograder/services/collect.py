@@ -8,7 +8,7 @@ from typing import Literal
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.deadlines import parse_deadline
-from autograder.gradebook.students import find_student
+from autograder.gradebook.teams import find_owner
 from autograder.intake import collect as intake
 from autograder.intake.attempts import Attempts, read_choices
 from autograder.intake.collect import Collected as Collected
@@ -78,8 +78,9 @@ def collect_for(
     time = parse_deadline(when, course.settings.timezone) if when else None
     collected = intake.collect_for(course, assignment, student, source, pick=pick, time=time, reason=reason)
     with transaction(course) as db:
-        choice = read_choices(db, assignment).get(student)
-    attempts = Attempts(course, student, assignment)
+        owner = find_owner(db, assignment, student)
+        choice = read_choices(db, assignment).get(owner)
+    attempts = Attempts(course, owner, assignment)
     attempt = attempts.counting(choice)
     return CollectedForOne(
         collected, Counting(attempt.number, attempts.time_of(attempt)) if attempt else None
@@ -130,7 +131,9 @@ def list_attempts(course: Course, assignment: str, student: str | None = None) -
     course.source(assignment)
     with transaction(course) as db:
         choices = read_choices(db, assignment)
-        students = [find_student(db, student).id] if student else course.students_in("attempts", assignment)
+        students = (
+            [find_owner(db, assignment, student)] if student else course.students_in("attempts", assignment)
+        )
     listed = []
     for id in students:
         attempts = Attempts(course, id, assignment)

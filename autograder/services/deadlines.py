@@ -7,7 +7,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide
 from autograder.gradebook.marks import life
 from autograder.gradebook.marks.deadlines import Deadlines, parse_deadline, platform_deadlines, set_deadline
-from autograder.gradebook.students import find_student
+from autograder.gradebook.teams import find_student_or_team
 from autograder.language.dates import in_words
 from autograder.model.course import Course
 from autograder.model.errors import Problem
@@ -28,6 +28,7 @@ class Schedule:
 class Extended:
     deadline: datetime | None  # the student's, now
     set_by_platform: bool  # it gives them longer than was asked here
+    team: str | None  # theirs, if some of its members have less time
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,20 @@ def extend(course: Course, assignment: str, student: str, when: str, reason: str
                 f"{assignment} {due_in_words(course, usual)}, so {when} extends nothing. See `riskgrader deadline`."
             )
         decide(
-            db, assignment, find_student(db, student).id, "extension", moment and moment.isoformat(), reason
+            db,
+            assignment,
+            find_student_or_team(db, assignment, student),
+            "extension",
+            moment and moment.isoformat(),
+            reason,
         )
-        deadline = Deadlines.read(db, assignment).of(student)
-    return Extended(deadline, on_platform is not None and (moment is None or moment < on_platform))
+        deadlines = Deadlines.read(db, assignment)
+    deadline, owner = deadlines.of(student), deadlines.teams.owner_of(student)
+    return Extended(
+        deadline,
+        on_platform is not None and (moment is None or moment < on_platform),
+        owner if deadlines.of(owner) != deadline else None,
+    )
 
 
 @changes_course

@@ -40,7 +40,8 @@ def release_feedback(
     with transaction(course) as db:
         roster, life = read_students(db), Life.read(db, course, assignment)
     notes, with_our_page = [], []
-    for student in among(course.students_in(step, assignment)):
+    owners = filter(life.teams.is_owner, course.students_in(step, assignment))
+    for student in among(id for owner in owners for id in life.teams.students_of(owner)):
         if not has_stock_page(course, student, assignment):
             if student in roster:
                 with_our_page.append(student)

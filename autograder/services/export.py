@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from autograder import platforms
-from autograder.gradebook.database import transaction
-from autograder.gradebook.marks.reading import read_marks
-from autograder.gradebook.scores import read_states
+from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.grading.choice import grader_for
 from autograder.intake.absence import zero_absentees
 from autograder.intake.attempts import held_attempts
@@ -47,7 +45,7 @@ def export_marks(
     exported = exporter.write(marks)
     if output:
         write_whole(output, exported.text)
-    if _checks_have_changed(course, assignment):
+    if _checks_have_changed(course, assignment, marks):
         notes.append(f"The checks have changed since grading; see `riskgrader regrade {assignment}`")
     return Exported(exported.text, [*notes, *held_attempts(course, assignment), *exported.notes])
 
@@ -65,9 +63,8 @@ def _exporter(course: Course, assignment: str, to: str, options: ExportOptions) 
     return exporters[to](course, assignment, options)
 
 
-def _checks_have_changed(course: Course, assignment: str) -> bool:
-    with transaction(course) as db:
-        graded_by = {state.checks for state in read_states(db, assignment).values()}
+def _checks_have_changed(course: Course, assignment: str, marks: list[Mark]) -> bool:
+    graded_by = {mark.checks for mark in marks if mark.checks}
     try:
         return bool(graded_by) and graded_by != {grader_for(course, assignment).digest}
     except Problem:

@@ -2,11 +2,12 @@
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide
-from autograder.gradebook.students import find_student
+from autograder.gradebook.teams import Teams, find_student_or_team
 from autograder.grading.batch import Batch
 from autograder.grading.running import HERE, Running
 from autograder.grading.submissions import submission_of
 from autograder.grading.summary import Summary
+from autograder.intake.admission import gather_loose_work
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.sandbox import why_unconfinable
@@ -27,9 +28,13 @@ def grade(
     progress: Progress = no_progress,
 ) -> Summary:
     """What is new or changed. With `force`, everything, and the students' code runs again."""
-    _require_submissions(course, assignment, only or [])
-    _require_confinement(assignment, running)
     with course.working_on(assignment):
+        gather_loose_work(course, assignment)
+        if only:
+            teams, sent = Teams.of(course, assignment), course.students_in("submitted", assignment)
+            _require_submissions(course, assignment, teams.owners_of(set(only).difference(sent)))
+            only = teams.owners_of(only)
+        _require_confinement(assignment, running)
         batch = Batch(course, assignment)
         return batch.grade(batch.due(only, everyone=force), running, progress, reuse=not force)
 
@@ -42,6 +47,8 @@ def regrade(
 
     def judge_again() -> Summary:
         with course.working_on(assignment):
+            if apply:
+                gather_loose_work(course, assignment)
             batch = Batch(course, assignment, dry_run=not apply)
             return batch.grade(batch.due(None, everyone=True), running, progress, reuse=True)
 
@@ -52,6 +59,9 @@ def regrade(
 
 def choose_notebook(course: Course, assignment: str, student: str, notebook: str) -> None:
     """Say which of a student's notebooks counts."""
+    with course.working_on(assignment):
+        gather_loose_work(course, assignment)
+    student = Teams.of(course, assignment).owner_of(student)
     _require_submissions(course, assignment, [student])
     submission = submission_of(course, assignment, student)
     if notebook not in submission.notebooks:
@@ -63,10 +73,9 @@ def choose_notebook(course: Course, assignment: str, student: str, notebook: str
 
 
 def _require_submissions(course: Course, assignment: str, students: list[str]) -> None:
-    course.source(assignment)
     if students and (absent := set(students).difference(course.students_in("submitted", assignment))):
         with transaction(course) as db:
-            find_student(db, min(absent))
+            find_student_or_team(db, assignment, min(absent))
         folder = course.folder("submitted", min(absent), assignment)
         raise Problem(f"{folder} does not exist. Run `riskgrader collect {assignment}` first.")
 

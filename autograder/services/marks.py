@@ -6,7 +6,7 @@ from autograder.gradebook.history import Event, read_history
 from autograder.gradebook.marks.by_hand import override_question, override_whole
 from autograder.gradebook.marks.reading import Mark as Mark
 from autograder.gradebook.marks.reading import read_marks
-from autograder.gradebook.students import find_student
+from autograder.gradebook.teams import find_student_or_team
 from autograder.model.course import Course
 from autograder.services.following import changes_course
 
@@ -39,11 +39,18 @@ def override(
 def excuse(course: Course, assignment: str, student: str, reason: str, *, undo: bool = False) -> Mark:
     course.source(assignment)
     with transaction(course, write=True) as db:
-        decide(db, assignment, find_student(db, student).id, "excused", None if undo else True, reason)
+        decide(
+            db,
+            assignment,
+            find_student_or_team(db, assignment, student),
+            "excused",
+            None if undo else True,
+            reason,
+        )
     return mark_of(course, assignment, student)
 
 
 def history(course: Course, assignment: str, student: str | None = None) -> list[Event]:
     course.source(assignment)
     with transaction(course) as db:
-        return read_history(db, assignment, student and find_student(db, student).id)
+        return read_history(db, assignment, student and find_student_or_team(db, assignment, student))

@@ -9,7 +9,7 @@ from autograder.gradebook.decisions import CLASS
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.holds import describe_holds
 from autograder.gradebook.marks.life import Life
-from autograder.gradebook.marks.reading import Mark, Status, read_marks
+from autograder.gradebook.marks.reading import Mark, Status, one_per_owner, read_marks
 from autograder.gradebook.scores import read_states
 from autograder.grading.choice import grader_for
 from autograder.grading.summary import note_on_stranger
@@ -84,16 +84,23 @@ def read_standing(course: Course, assignment: str) -> Standing:
     with transaction(course) as db:
         states, deadlines = read_states(db, assignment), Deadlines.read(db, assignment)
         life = Life.read(db, course, assignment)
-    submitters = set(course.students_in("submitted", assignment))
+    teams, owners = deadlines.teams, {mark.owner for mark in marks}
+    submitters = set(course.students_in("submitted", assignment)) - teams.by_member.keys()
     grader = grader_for(course, assignment) if notebooks.personal or states else None
     checks = grader.digest if grader else ""
     notices = [f"{notice}." for notice in grader.notices] if grader else []
-    attention = {id: state.attention for id, state in states.items() if state.attention}
-    for mark in marks:
+    attention = {
+        id: state.attention for id, state in states.items() if state.attention and teams.is_owner(id)
+    }
+    for mark in one_per_owner(marks):
         if mark.doubts:
             doubts = [Note("doubt", doubt) for doubt in mark.doubts]
-            attention[mark.student.id] = [*doubts, *attention.get(mark.student.id, ())]
-    for id in sorted(submitters - roster - set(states) - {TEXTBOOK}):
+            attention[mark.owner] = [*doubts, *attention.get(mark.owner, ())]
+    for id, note in _uneven_lateness(assignment, marks).items():
+        attention[id] = [*attention.get(id, ()), note]
+    for id in sorted(
+        submitters - roster - teams.all.keys() - {id for id in states if teams.is_owner(id)} - {TEXTBOOK}
+    ):
         attention[id] = [note_on_stranger(course, assignment, id)]
     return Standing(
         assignment,
@@ -103,8 +110,10 @@ def read_standing(course: Course, assignment: str) -> Standing:
         released=notebooks.reach(roster),
         deadlines=deadlines,
         life=life,
-        submitted=sum(mark.student.id in submitters or bool(mark.questions) for mark in marks),
-        stale=sum(states[id].checks != checks for id in roster & submitters & set(states)),
+        submitted=sum(
+            mark.owner in submitters or mark.status == "not-graded" or bool(mark.questions) for mark in marks
+        ),
+        stale=sum(states[id].checks != checks for id in owners & submitters & set(states)),
         pages=Counter(_page_state(course, assignment, mark, life) for mark in marks),
         attention=attention,
         notices=notices + describe_holds(assignment, marks),
@@ -121,11 +130,33 @@ def needs_a_person(course: Course, standing: Standing) -> list[str]:
             found.student,
             Note("flag", f"{found.finding} ({', '.join(found.names)}); odds of chance {found.odds}"),
         )
-        for found in find_copying(course, name, (mark.result for mark in standing.marks if mark.result))
+        for found in find_copying(
+            course, name, (mark.result for mark in one_per_owner(standing.marks) if mark.result)
+        )
         if found.chance is not None
     ]
     notes.sort(key=lambda item: (item[1].rank, item[0]))
     return [*standing.notices, *held_attempts(course, name), *(f"{id}: {note}" for id, note in notes)]
+
+
+def _uneven_lateness(assignment: str, marks: list[Mark]) -> dict[str, Note]:
+    """By team, where a member pays for the time that a teammate's extension allowed."""
+    scored = [mark for mark in marks if mark.team and mark.questions]
+    least: dict[str, int] = {}
+    for mark in scored:
+        least[mark.owner] = min(mark.days_late, least.get(mark.owner, mark.days_late))
+    later: dict[str, list[str]] = {}
+    for mark in scored:
+        if mark.penalty and mark.days_late > least[mark.owner]:
+            later.setdefault(mark.owner, []).append(mark.student.id)
+    return {
+        team: Note(
+            "flag",
+            f"lateness costs {', '.join(ids)} more than a teammate who has an extension. To extend the whole team, "
+            f"run `riskgrader extend {shlex.quote(assignment)} {team} WHEN`",
+        )
+        for team, ids in later.items()
+    }
 
 
 def _page_state(course: Course, assignment: str, mark: Mark, life: Life) -> str:

@@ -1,7 +1,7 @@
 """The people in a roster, a worksheet or a gradebook, whichever platform exported it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
@@ -27,6 +27,12 @@ COLUMNS = {
     "language": "language lang langue",
     "canvas": "canvasid canvasuserid",
     "brightspace": "brightspaceid",
+}
+# These say nothing of who a row is.
+GROUPINGS = {
+    "group": "group groupe tutorialgroup groupedetd groupetd td groups groupes section",
+    "team": "team equipe teamname nomdelequipe binome trinome",
+    "moodle_group_id": "moodlegroupid",
 }
 PARTICIPANT = re.compile(r"participant\s*(\d+)", re.IGNORECASE)
 CANVAS_POINTS = "pointspossible"
@@ -59,6 +65,9 @@ class Listed:
     canvas: str = ""
     brightspace: str = ""
     moodle: str = ""  # the participant id, which belongs to one assignment
+    group: str = field(default="", compare=False)  # a student may be listed once for each of their groups
+    team: str = ""
+    moodle_group_id: str = ""  # of their team
 
     @property
     def name(self) -> str:
@@ -88,29 +97,37 @@ class Listed:
 
 def read_listing(path: Path) -> tuple[Sheet, list[Listed]]:
     sheet = read_sheet(path, " ".join(COLUMNS.values()).split())
-    columns = {field: sheet.column(*titles.split()) for field, titles in COLUMNS.items()}
+    columns = {kind: sheet.column(*titles.split()) for kind, titles in COLUMNS.items()}
     if is_canvas(sheet):
         columns["canvas"], columns["id"] = columns["id"], None
     elif columns["last_name"] is None and columns["first_name"] is not None:
         columns["last_name"] = sheet.column("name")
+    groupings = {name: sheet.column(*titles.split()) for name, titles in GROUPINGS.items()}
     people = []
     for line, row in sheet.rows.items():
-        cells = {field: row[column] for field, column in columns.items() if column is not None}
+        cells = {kind: row[column] for kind, column in columns.items() if column is not None}
         if any("\n" in cell and re.search(r"[,;\t|]", cell) for cell in cells.values()):
             raise Problem(f"{path}, line {line}: a cell runs into the next rows. Close its quotes.")
-        cells = {field: " ".join(cell.split()) for field, cell in cells.items()}
-        for field in cells.keys() & {"id", "number", "username", "canvas", "brightspace"}:
+        cells = {kind: " ".join(cell.split()) for kind, cell in cells.items()}
+        for kind in cells.keys() & {"id", "number", "username", "canvas", "brightspace"}:
             # Brightspace writes #007, and data frames 7.0.
-            cells[field] = re.sub(r"^(\d+)\.0$", r"\1", cells[field].removeprefix("#"))
+            cells[kind] = re.sub(r"^(\d+)\.0$", r"\1", cells[kind].removeprefix("#"))
         if participant := PARTICIPANT.fullmatch(cells.get("id", "")):
             cells |= {"moodle": participant[1], "id": ""}
-        person = Listed(line, **cells)
+        person = Listed(
+            line, **cells, **{name: _tidied(row[n]) for name, n in groupings.items() if n is not None}
+        )
         is_filler = _is_summary(cells) or (columns["canvas"] is not None and _is_canvas_filler(person))
         if any(cells.values()) and not is_filler:
             people.append(person)
     if not people:
         raise Problem(f"{path} has a header but no student. Export it again with everyone selected.")
     return sheet, people
+
+
+def _tidied(cell: str) -> str:
+    """A data frame writes team 7 as 7.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(cell.split()))
 
 
 def is_canvas(sheet: Sheet) -> bool:

@@ -22,8 +22,8 @@ def override_whole(course: Course, assignment: str, mark: Mark, score: float | N
 def override_question(
     course: Course, assignment: str, mark: Mark, question: str, score: float | None, reason: str
 ) -> None:
-    """A score of None brings back the automatic mark."""
-    student = mark.student.id
+    """A score of None brings back the automatic mark. An answer is a whole team's, and so is its score."""
+    student = mark.owner
     if not mark.questions:
         raise Problem(
             f"{student}'s {assignment} is {mark.status}. Grade it first, or override it as a whole."

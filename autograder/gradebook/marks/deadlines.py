@@ -12,6 +12,7 @@ from autograder.gradebook import tables as t
 from autograder.gradebook.database import from_stored, to_stored
 from autograder.gradebook.decisions import CLASS, decide, in_force
 from autograder.gradebook.layout import assignment_id
+from autograder.gradebook.teams import Teams
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 
@@ -29,6 +30,7 @@ class Deadlines:
     percent_per_day: float
     zone: ZoneInfo = field(repr=False)
     early: frozenset[str] = field(repr=False)  # whom the platform gives less time than the class
+    teams: Teams = field(repr=False)
 
     @classmethod
     def read(cls, db: Connection, assignment: str) -> "Deadlines":
@@ -51,13 +53,28 @@ class Deadlines:
             extensions[student] = max(own, extensions.get(student, own))
         penalty = in_force(db, assignment, "penalty").get(CLASS)
         zone = db.info["course"].settings.timezone
-        return cls(common, extensions, penalty.value if penalty else 0, zone, frozenset(early))
+        return cls(
+            common,
+            extensions,
+            penalty.value if penalty else 0,
+            zone,
+            frozenset(early),
+            Teams.read(db, assignment),
+        )
 
     def of(self, student: str) -> datetime | None:
-        """An extension never shortens a deadline that later moved past it."""
-        if student in self.early:
-            return self.extensions[student]
-        return max(filter(None, (self.common, self.extensions.get(student))), default=None)
+        """An extension never shortens a deadline that later moved past it. A team's is its members' first."""
+        if student in self.teams.all:
+            return min(self._of_members(student), default=None)
+        common = None if student in self.early else self.common
+        extensions = (self.extensions.get(id) for id in (student, self.teams.owner_of(student)))
+        return max(filter(None, (common, *extensions)), default=None)
+
+    def last_of(self, owner: str) -> datetime | None:
+        return max(self._of_members(owner), default=None)
+
+    def _of_members(self, owner: str) -> list[datetime]:
+        return [deadline for id in self.teams.students_of(owner) if (deadline := self.of(id))]
 
     def is_open(self, student: str) -> bool:
         deadline = self.of(student)

@@ -15,7 +15,7 @@ def describe_holds(assignment: str, marks: Iterable[Mark]) -> list[str]:
     for mark in marks:
         for name, verdict in mark.questions.items():
             if verdict.held and mark.status == verdict.outcome == "grader-error":
-                students.setdefault(verdict.held, []).append(mark.student.id)
+                students.setdefault(verdict.held, []).append(mark.owner)
                 questions.setdefault(verdict.held, []).append(name)
     if not students:
         return []

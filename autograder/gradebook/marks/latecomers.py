@@ -20,7 +20,8 @@ def left_no_time(db: Connection, assignment: str) -> set[str]:
     """The latecomers who have since had neither an extension, nor a deadline later than their release."""
     deadlines, waiting = Deadlines.read(db, assignment), set()
     for id, release in in_force(db, assignment, "released-late").items():
-        deadline, own = deadlines.of(id), deadlines.extensions.get(id)
+        deadline = deadlines.of(id)
+        own = deadlines.extensions.get(id) or deadlines.extensions.get(deadlines.teams.owner_of(id))
         is_extended = own is not None and own > datetime.fromisoformat(release.value)
         if deadline and deadline < release.at and not is_extended:
             waiting.add(id)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from autograder.gradebook.decisions import CLASS, Decision, decide, in_force
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.students import read_students
+from autograder.gradebook.teams import Teams
 from autograder.language.dates import in_words
 from autograder.model.course import Course
 
@@ -19,25 +20,29 @@ class Life:
     open_until: dict[str, datetime]  # by student, and under CLASS for the common deadline
     awaited: list[str]  # who have no deadline, have not handed in and are not excused
     closing: Decision | None  # by staff
+    teams: Teams
 
     @classmethod
     def read(cls, db: Connection, course: Course, assignment: str) -> "Life":
         deadlines, roster = Deadlines.read(db, assignment), list(read_students(db))
+        teams = deadlines.teams
         open_until = _still_to_come(db, assignment, deadlines, roster)
         if closing := in_force(db, assignment, "closed").get(CLASS):
-            return cls(_reopened(db, assignment, closing, open_until), [], closing)
+            return cls(_reopened(db, teams, closing, open_until), [], closing, teams)
         excused = in_force(db, assignment, "excused")
         awaited = [
             id
             for id in roster
             if deadlines.of(id) is None
             and id not in excused
-            and not course.folder("submitted", id, assignment).is_dir()
+            and not course.folder("submitted", teams.owner_of(id), assignment).is_dir()
+            and not teams.loose_work(course, teams.owner_of(id))
         ]
-        return cls(open_until, awaited, None)
+        return cls(open_until, awaited, None, teams)
 
     def is_open_for(self, student: str) -> bool:
-        return student in self.open_until
+        """Or for a teammate, who may still hand in for them, and must not see their feedback."""
+        return any(id in self.open_until for id in self.teams.students_of(self.teams.owner_of(student)))
 
     @property
     def closed(self) -> bool:
@@ -79,15 +84,15 @@ def _still_to_come(
 
 
 def _reopened(
-    db: Connection, assignment: str, closing: Decision, ends: dict[str, datetime]
+    db: Connection, teams: Teams, closing: Decision, ends: dict[str, datetime]
 ) -> dict[str, datetime]:
     """Of the deadlines still to come, those that the closing has not cut short."""
-    given_since = _given_since(db, assignment, closing)
+    given_since = _given_since(db, teams.assignment, closing)
     cut_short = {id: datetime.fromisoformat(end) for id, end in closing.value.items()}
     reopened = {}
     for id, end in ends.items():
         was_cut_short = end in (cut_short.get(id), cut_short.get(CLASS))
-        if id in given_since or CLASS in given_since or not was_cut_short:
+        if given_since & {id, teams.owner_of(id), CLASS} or not was_cut_short:
             reopened[id] = end
     return reopened
 

@@ -15,13 +15,14 @@ from autograder.gradebook.marks.late_plugin import late_plugin
 from autograder.gradebook.marks.life import may_disclose
 from autograder.gradebook.marks.overrides import Override, read_overrides
 from autograder.gradebook.scores import Grade, Rows, State, read_results, read_rows, read_states
-from autograder.gradebook.students import find_students, read_students, require_roster
+from autograder.gradebook.students import read_students, require_roster
 from autograder.language import phrase
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.result import Outcome, Result, Verdict
 from autograder.model.student import Student
 from autograder.model.submission import Submission
+from autograder.model.team import Team
 from autograder.model.variant import read_record
 
 Status = Literal[
@@ -49,6 +50,12 @@ class Mark:
     discloses: bool = False  # explanations may give their edits and expected values
     override: Override | None = None
     doubts: list[str] = field(default_factory=list)  # marks that were typed but cannot be right
+    team: Team | None = None
+
+    @property
+    def owner(self) -> str:
+        """Whose notebook, submission and result these are."""
+        return self.team.id if self.team else self.student.id
 
     @property
     def status_in_words(self) -> str:
@@ -60,18 +67,20 @@ class Mark:
 
 
 def read_marks(course: Course, assignment: str, only: Collection[str] | None = None) -> list[Mark]:
-    """For each student on the roster, or for those named."""
+    """For each student on the roster, or for those named. A team's own mark has nothing that is personal."""
     templated = course.is_templated(assignment)
     with transaction(course) as db:
         require_roster(db, course, assignment)
-        students = list(read_students(db).values()) if only is None else find_students(db, only)
-        layout = read_layout(db, assignment)
-        rows = read_rows(db, layout, only) if layout else {}
-        states = read_states(db, assignment)
-        results = {result.student: result for result in read_results(db, assignment, only)}
         deadlines = Deadlines.read(db, assignment)
+        teams = deadlines.teams
+        students = list(read_students(db).values()) if only is None else teams.find(db, only)
+        owners = None if only is None else teams.owners_of(only)
+        layout = read_layout(db, assignment)
+        rows = read_rows(db, layout, owners) if layout else {}
+        states = read_states(db, assignment)
+        results = {result.student: result for result in read_results(db, assignment, owners)}
         overrides, excuses = read_overrides(db, assignment), in_force(db, assignment, "excused")
-        explanations = read_explanations(db, assignment, only)
+        explanations = read_explanations(db, assignment, owners)
         discloses = bool(explanations) and may_disclose(db, course, assignment)
         nbgraders_rule = not (templated or in_force(db, assignment, "penalty"))
     if layout and layout.slots:
@@ -81,13 +90,15 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
         max_score = _unreleased_points(course, assignment) if templated else 0.0
     marks = []
     for student in students:
-        id = student.id
-        mark = Mark(student, "not-submitted", max_score, deadline=deadlines.of(id), discloses=discloses)
+        mark = Mark(student, "not-submitted", max_score, discloses=discloses, team=teams.team_of(student.id))
+        mark, id = replace(mark, deadline=deadlines.of(student.id)), mark.owner
         if id in states:
             mark = replace(mark, checks=states[id].checks, work=states[id].work)
         folder = course.folder("submitted", id, assignment)
         work = Submission.at(folder, id, course.settings.limits) if folder.is_dir() else None
-        if work and not _was_graded(work, states.get(id), rows.get(id)):
+        if loose := teams.loose_work(course, id):
+            mark = replace(mark, status="not-graded", submitted=loose[0].timestamp)
+        elif work and not _was_graded(work, states.get(id), rows.get(id)):
             mark = replace(mark, status="not-graded", submitted=work.timestamp)
         elif id in results and results[id].status != "graded":
             mark = replace(
@@ -104,16 +115,31 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
                 mark = _with_nbgraders_penalty(course, mark, rows[id])
         if layout and layout.is_pool and not mark.questions:
             mark = replace(mark, max_score=_points_asked(course, layout, id))
-        if id in excuses:
-            mark = replace(mark, status="excused", score=None, penalty=0, decision=excuses[id])
-        elif id in overrides:
-            override = overrides[id]
+        # What was decided for the student comes before what was decided for their team.
+        subject = student.id if student.id in excuses or student.id in overrides else id
+        if subject in excuses:
+            mark = replace(mark, status="excused", score=None, penalty=0, decision=excuses[subject])
+        elif subject in overrides:
+            override = overrides[subject]
             score = override.score_out_of(mark.max_score)
             mark = replace(
                 mark, status="graded", score=score, penalty=0, decision=override.decision, override=override
             )
         marks.append(mark)
     return marks
+
+
+def one_per_owner(marks: Iterable[Mark]) -> list[Mark]:
+    """So that a team's work counts once. A member with no override or excuse speaks for it, if there is one."""
+    chosen: dict[str, Mark] = {}
+    for mark in marks:
+        if mark.owner not in chosen or _distance_from_team(mark) < _distance_from_team(chosen[mark.owner]):
+            chosen[mark.owner] = mark
+    return list(chosen.values())
+
+
+def _distance_from_team(mark: Mark) -> tuple[bool, bool]:
+    return mark.status == "excused", mark.decision is not None
 
 
 def _was_graded(work: Submission, state: State | None, rows: Rows | None) -> bool:

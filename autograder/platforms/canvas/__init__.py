@@ -38,6 +38,7 @@ class CanvasArchives(Archives):
     samples = ("lovelaceada_4217_903311_quiz.ipynb", "lovelaceada_LATE_4217_903311_quiz.ipynb")
     next_step = "Run `riskgrader roster` on Canvas's gradebook export"
     looseness = 90
+    names_groups = True
 
     def as_sent(self, files: list[tuple[str, File]]) -> list[tuple[str, File]]:
         """Canvas adds -1 to a name it has seen, but the notebook still opens data.csv."""
@@ -54,8 +55,9 @@ class CanvasArchives(Archives):
             f"{path}: Canvas's user {label.key} is {student.name} ({student.id}), not {label.name}, so nothing "
             "changed. If they have a new name, run `riskgrader roster` on a fresh export of Canvas's gradebook. "
             "Otherwise this is a group's work, which Canvas labels with one member's id, so the others would seem to "
-            "have sent nothing. Each student has their own notebook and mark here: use an individual assignment, or "
-            "take in each member's file with `riskgrader collect ASSIGNMENT FILE --student ID`."
+            "have sent nothing. This student has a notebook and a mark of their own here: put them in a team with "
+            "`riskgrader team`, use an individual assignment, or take in each member's file with "
+            "`riskgrader collect ASSIGNMENT FILE --student ID`."
         )
 
 

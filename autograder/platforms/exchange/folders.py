@@ -19,6 +19,7 @@ from autograder.gradebook.decisions import CLASS
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.publications import Publication, save_publication
+from autograder.gradebook.teams import Teams
 from autograder.language import LANGUAGES, phrase
 from autograder.model.course import Course
 from autograder.model.errors import Problem
@@ -112,7 +113,16 @@ def feedback_files(course: Course, assignment: str, students: list[str]) -> dict
     attempts: dict[str, list[Inbound]] = {}
     for attempt in inbound(course, assignment)[0]:
         attempts.setdefault(attempt.student, []).append(attempt)
-    return {id: _feedback_names(course, assignment, id, attempts.get(id, [])) for id in students}
+    files = {id: _feedback_names(course, assignment, id, attempts.get(id, [])) for id in students}
+    # Stock Fetch finds feedback only for what that very student sent. A teammate's goes beside their notebook.
+    for id in Teams.of(course, assignment).by_member.keys() & students:
+        if not files[id] and (_home(course) / notebook_file(id, assignment)).exists():
+            files[id] = [_page_beside_notebook(id, assignment)]
+    return files
+
+
+def _page_beside_notebook(student: str, assignment: str) -> str:
+    return f"personal/{student}/{assignment}/{assignment}-feedback.html"
 
 
 def put_public(course: Course, path: Path, content: str | bytes) -> None:
@@ -186,6 +196,9 @@ def _feedback(course: Course, publication: Publication, accounts: dict[str, int]
             page = page_path(course, student, assignment).read_bytes()
             for name in files[student]:
                 put_private(course, home / name, page, accounts[student])
+            if files[student] == [_page_beside_notebook(student, assignment)]:
+                fetch = f"nbgrader fetch_assignment {assignment} --replace"
+                yield f"{student}: a teammate handed in, so they get their page with `{fetch}`"
 
 
 def _feedback_names(course: Course, assignment: str, student: str, attempts: list[Inbound]) -> list[str]:

@@ -14,6 +14,7 @@ import tomlkit
 import reference
 from autograder.authoring.assignment import PACKAGE, load_assignment
 from autograder.gradebook.publications import Publication, save_publication
+from autograder.gradebook.teams import Teams
 from autograder.model.course import SETTINGS_FILE, Course
 from autograder.model.errors import Problem
 from autograder.model.variant import record_path
@@ -53,12 +54,13 @@ def _entries(handout: Handout, confined: bool, seconds: int) -> dict[str, bytes]
         )
     handout.students = list(by_email.values())
     require_someone(handout)
+    teams = Teams.of(course, assignment)
     manifest = {
         "format": FORMAT,
         "assignment": assignment,
         "confined": confined,
         "seconds": seconds,
-        "students": {email: student.id for email, student in by_email.items()},
+        "students": {email: teams.owner_of(student.id) for email, student in by_email.items()},
     }
     limits = course.settings.limits
     limits = replace(limits, **{name: min(getattr(limits, name), most) for name, most in CEILINGS.items()})
@@ -78,7 +80,7 @@ def _entries(handout: Handout, confined: bool, seconds: int) -> dict[str, bytes]
         for path in _source(course, assignment)
     }
     for student in handout.students:
-        current = record_path(course, student.id, assignment)
+        current = record_path(course, teams.owner_of(student.id), assignment)
         for record in {current, *_files(current.parent)}:  # they may hand in an earlier edition
             files[f"course/variants/{record.relative_to(course.step('variants'))}"] = record
     entries = {name: path.read_bytes() for name, path in files.items()}

@@ -52,8 +52,9 @@ def _grade(root: Path, course: Course) -> Result:
         )
     users = json.loads((root / "submission_metadata.json").read_bytes()).get("users") or []
     emails = [(user.get("email") or "").strip().casefold() for user in users]
-    if len(emails) == 1 and emails[0] in manifest["students"]:
-        return _grade_as(root, course, manifest, manifest["students"][emails[0]])
+    owners = {manifest["students"].get(email) for email in emails}  # teammates have the same
+    if len(owners) == 1 and (owner := owners.pop()):
+        return _grade_as(root, course, manifest, owner)
     # It may be the instructor's trial, which must try everything that a student's submission would.
     print(f"The submission is from {', '.join(emails) or 'nobody'}, who is not one student of this bundle.")
     owner = _whose_data(root, course, manifest)

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from autograder.roster.directory import Directory
 
 # Moodle's default group, which holds those in no other, has no id.
-DEFAULT_GROUP = re.compile(r"[^_/]+_assignsubmission_[a-z]+[_/].+")
+DEFAULT_GROUP = re.compile(r"(?P<name>[^_/]+)_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)")
 NO_TEAMS = (
-    "Moodle then numbers files by group, and a group's number can be an unrelated student's. Each student has "
-    'their own notebook and mark here: use a Moodle assignment without "Students submit in groups", or take in '
+    "Moodle then numbers files by group, and a group's number can be an unrelated student's. Unless the assignment "
+    'was released with `teams = true`, use a Moodle assignment without "Students submit in groups", or take in '
     "each file with `riskgrader collect ASSIGNMENT FILE --student ID`"
 )
 
@@ -31,6 +31,11 @@ class MoodleArchives(Archives):
     )
     next_step = "Give this assignment's grading worksheet with --worksheet FILE"
     looseness = 10
+
+    def group_label(self, path: str) -> Label | None:
+        if found := DEFAULT_GROUP.fullmatch(path):
+            return Label("", found["file"], found["name"])
+        return self.label(path)
 
     def roster_keys(self, platform: str, assignment: str) -> tuple[str, ...]:
         """Each Moodle assignment gives students new ids."""

@@ -9,12 +9,15 @@ from autograder.model.student import Student
 from autograder.platforms.moodle.worksheet import (
     SUBMITTED_AT,
     check_worksheet,
+    groups_in,
     remember_worksheet,
     shown_in,
     with_moodle_ids,
 )
 from autograder.platforms.shared.interface import Worksheet
 from autograder.platforms.shared.shown import Shown
+from autograder.roster.groups import called
+from autograder.spreadsheets.listing import Listed
 
 
 class CollectedWorksheet(Worksheet):
@@ -24,18 +27,28 @@ class CollectedWorksheet(Worksheet):
         self.notes = self.sheet.notes
         self.by_participant = {person.moodle: person for person in self.sheet.people}
 
+    def groups(self) -> dict[str, str]:
+        return groups_in(self.sheet)
+
+    def _row_of(self, key: str) -> Listed | None:
+        """Every member's row shows their group's submission."""
+        if groups := self.groups():
+            return next((self.sheet.rows[id] for id in sorted(called(key, groups))), None)
+        return self.by_participant.get(key)
+
     def with_keys(self, students: dict[str, Student]) -> list[Student]:
         return with_moodle_ids(students, self.assignment, self.sheet)
 
     def require_archive(self, source: Path, keys: list[str]) -> None:
-        if len(keys) > 1 and self.by_participant.keys().isdisjoint(keys):
+        if len(keys) > 1 and not any(map(self._row_of, keys)):
+            sender = "group" if self.groups() else "participant id"
             raise Problem(
-                f"No participant id of {source} is in {self.name}, so they are of two Moodle assignments, and "
+                f"No {sender} of {source} is in {self.name}, so they are of two Moodle assignments, and "
                 "nothing changed. Download both from the same one."
             )
 
     def sent_at(self, key: str, downloaded: datetime | None) -> tuple[datetime | None, list[str]]:
-        row, zone = self.by_participant.get(key), self.course.settings.timezone
+        row, zone = self._row_of(key), self.course.settings.timezone
         shown = shown_in(self.sheet, row, zone) if row else Shown()
         time, remarks = shown.sent_at(zone), []
         if downloaded and time and downloaded < time <= datetime.now(UTC):

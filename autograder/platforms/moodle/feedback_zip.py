@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.gradebook.publications import Publication, save_publication
@@ -9,15 +10,22 @@ from autograder.language.lists import named
 from autograder.model.errors import Problem
 from autograder.model.student import Student
 from autograder.platforms.handout import Handout, as_zip, checksums_in, require_someone, zip_comment
+from autograder.platforms.moodle.groups import parcels_for_groups
 from autograder.platforms.moodle.worksheet import HOW_TO_GET
 from autograder.platforms.shared.changes import Changes
 from autograder.platforms.shared.sheet import PlatformSheet
 from autograder.roster.directory import Directory, moodle_key
+from autograder.roster.groups import Groups
 from autograder.spreadsheets.spelling import squashed
 from autograder.system.files import write_whole
 
 WORKFLOW = ("markingworkflowstate", "statutdufluxdevaluation")
 RELEASED = ("released", "publie")
+
+
+Entries = dict[
+    str, tuple[str, bytes]
+]  # by student, a name in the zip and its content. Teammates may share one
 
 
 def to_moodle(handout: Handout, path: Path) -> None:
@@ -31,9 +39,10 @@ def to_moodle(handout: Handout, path: Path) -> None:
         )
     if strangers:
         handout.notes.append(f"Left out, as they need a newer --worksheet: {', '.join(strangers)}")
-    handout.students = [student for student in handout.students if key in student.keys]
-    publication = Publication(handout.assignment, "moodle", handout.what, path)
-    _write(handout, publication, handout.students)
+    entries = _entries(handout, handout.students)
+    handout.students = [student for student in handout.students if student.id in entries]
+    require_someone(handout)
+    _write(handout, Publication(handout.assignment, "moodle", handout.what, path), entries)
 
 
 def hidden_by_workflow(worksheet: PlatformSheet) -> list[str]:
@@ -52,17 +61,18 @@ def follow(handout: Handout, publication: Publication) -> Changes:
     changes, path = Changes(), publication.place
     if not (packed := checksums_in(path, zip_comment(handout, "moodle", path))):
         return changes
-    key = moodle_key(handout.assignment)
-    entitled = {s.id: s for s in handout.students if s.id in publication.files and key in s.keys}
+    entitled = _entries(
+        replace(handout, notes=[]), [s for s in handout.students if s.id in publication.files]
+    )
     for id, (name,) in publication.files.items():
         if id in entitled:
-            present, content = _entry(handout, entitled[id])
+            present, content = entitled[id]
             if packed.get(present) != zlib.crc32(content):
                 changes.replaced.append(id)
         elif name in packed:
             changes.withdrawn.append(id)
     if changes and entitled:
-        _write(handout, publication, list(entitled.values()))
+        _write(handout, publication, entitled)
     elif changes:
         path.unlink()
     return changes
@@ -78,17 +88,26 @@ def recognise(handout: Handout, publication: Publication) -> None:
             publication.files[id] = [name]
 
 
-def _write(handout: Handout, publication: Publication, students: list[Student]) -> None:
-    entries = {student.id: _entry(handout, student) for student in students}
-    write_whole(
-        publication.place, as_zip(entries.values(), zip_comment(handout, "moodle", publication.place))
-    )
+def _write(handout: Handout, publication: Publication, entries: Entries) -> None:
+    files = dict(entries.values())
+    write_whole(publication.place, as_zip(files.items(), zip_comment(handout, "moodle", publication.place)))
     publication.files |= {id: [name] for id, (name, _) in entries.items()}
     save_publication(handout.course, publication)
 
 
-def _entry(handout: Handout, student: Student) -> tuple[str, bytes]:
-    name, content = handout.file_of(student.id)
+def _entries(handout: Handout, students: list[Student]) -> Entries:
+    """For those of them whom Moodle can reach."""
+    key, groups = moodle_key(handout.assignment), Groups.of(handout.course, handout.assignment)
+    known = [student for student in students if key in student.keys]
+    if not groups.listed:
+        return {s.id: _entry(s.name, s.keys[key], *handout.file_of(s.id)) for s in known}
+    entries: Entries = {}
+    for parcel in parcels_for_groups(handout, groups, [student.id for student in known]):
+        entries |= dict.fromkeys(parcel.students, _entry(parcel.group, parcel.id, *parcel.file))
+    return entries
+
+
+def _entry(recipient: str, id: str, name: str, content: bytes) -> tuple[str, bytes]:
     # Moodle splits on underscores, and ignores a name that starts with a dot.
-    label = " ".join(re.findall(r"[^\W_]+", student.name))[:50] or "Participant"
-    return f"{label}_{student.keys[moodle_key(handout.assignment)]}_assignsubmission_file_{name}", content
+    label = " ".join(re.findall(r"[^\W_]+", recipient))[:50] or "Participant"
+    return f"{label}_{id}_assignsubmission_file_{name}", content

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide, in_force
 from autograder.gradebook.students import read_students, save_students
+from autograder.gradebook.teams import Teams
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -18,6 +19,7 @@ from autograder.platforms.moodle.status import extension_text, last_shown, read_
 from autograder.platforms.shared.sheet import PlatformSheet, match_rows
 from autograder.platforms.shared.shown import Shown
 from autograder.roster.directory import MOODLE_NAME, Directory, moodle_key
+from autograder.roster.groups import remember_groups
 from autograder.spreadsheets.dates import parse_moment
 from autograder.spreadsheets.listing import Listed, read_listing
 from autograder.spreadsheets.spelling import words
@@ -41,6 +43,13 @@ def shown_in(worksheet: PlatformSheet, person: Listed, zone: ZoneInfo) -> Shown:
     return read_status(status, modified, graded, zone)
 
 
+def groups_in(worksheet: PlatformSheet) -> dict[str, str]:
+    """By student. Empty unless they submit in groups."""
+    if worksheet.sheet.column(*GROUP) is None:
+        return {}
+    return {id: worksheet.cell(id, GROUP) for id in worksheet.rows}
+
+
 def read_worksheet(course: Course, assignment: str, path: Path) -> PlatformSheet:
     """Its ids, its extensions and overrides, and whose work it shows are remembered for this assignment."""
     worksheet = check_worksheet(course, assignment, path)
@@ -55,7 +64,7 @@ def check_worksheet(course: Course, assignment: str, path: Path) -> PlatformShee
         raise Problem(
             f"{path} is not a grading worksheet: no cell reads like 'Participant 7101'. {HOW_TO_GET}."
         )
-    if sheet.column(*GROUP) is not None:
+    if sheet.column(*GROUP) is not None and not Teams.of(course, assignment).all:
         # Moodle would now take them for groups' numbers, and give one student's files to others.
         _forget_moodle_ids(course, assignment)
         raise Problem(f"{path} has a Group column, so students submit in groups. {NO_TEAMS}.")
@@ -69,7 +78,7 @@ def check_worksheet(course: Course, assignment: str, path: Path) -> PlatformShee
 def forget_worksheets(course: Course, assignment: str) -> None:
     """The ids go last: while they are known, no other assignment's worksheet is taken."""
     with transaction(course, write=True) as db:
-        for kind in ("platform-deadline", "platform-status"):
+        for kind in ("platform-deadline", "platform-status", "platform-group"):
             for student in in_force(db, assignment, kind):
                 decide(db, assignment, student, kind, None, "the worksheets were forgotten")
     _forget_moodle_ids(course, assignment)
@@ -102,6 +111,7 @@ def remember_worksheet(course: Course, assignment: str, worksheet: PlatformSheet
         save_students(
             db, [s for s in with_moodle_ids(students, assignment, worksheet) if s != students[s.id]]
         )
+        remember_groups(db, assignment, groups_in(worksheet))
         # A worksheet bears no date of its own, but the dates in its rows only move forward.
         changes = [
             (before[id].last_change, shown[id].last_change)

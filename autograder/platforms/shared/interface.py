@@ -138,10 +138,15 @@ class Archives:
     next_step: ClassVar[str]  # when a sender matches nobody
     looseness: ClassVar[int] = 50  # where two forms fit as many files, the less loose wins
     own_files: ClassVar[tuple[str, ...]] = ()  # which the platform adds, and are nobody's work
+    names_groups: ClassVar[bool] = False  # a group's label has the group's name, and one member's key
 
     def label(self, path: str) -> Label | None:
         found = re.fullmatch(self.form, path)
         return Label(**found.groupdict("")) if found else None
+
+    def group_label(self, path: str) -> Label | None:
+        """For a platform whose groups have keys of their own: the path as it reads if students submit in groups."""
+        return None
 
     def roster_keys(self, platform: str, assignment: str) -> tuple[str, ...]:
         """Where `Student.keys` holds a label's key, the surest first."""
@@ -175,6 +180,10 @@ class Worksheet(ABC):
     @abstractmethod
     def with_keys(self, students: dict[str, Student]) -> list[Student]:
         """The roster, with the ids that this gives."""
+
+    def groups(self) -> dict[str, str]:
+        """By student, their group's name, if they submit in groups. That name is then a sender's key."""
+        return {}
 
     @abstractmethod
     def require_archive(self, source: Path, keys: list[str]) -> None:
