@@ -12,7 +12,7 @@ from autograder.explaining.sheets import Shared, Sheet
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import in_force
 from autograder.gradebook.explanations import Explanations, read_explanations, save_explanations, subject_of
-from autograder.gradebook.marks.reading import Mark
+from autograder.gradebook.marks.reading import Mark, one_per_owner
 from autograder.grading.grader import Runner
 from autograder.grading.preloading import libraries_in
 from autograder.grading.running import Running
@@ -41,17 +41,17 @@ def explain_class(
     course: Course, assignment: str, marks: list[Mark], running: Running, progress: Progress = no_progress
 ) -> Explained:
     """Only what has no explanation yet. Whatever goes wrong, each answer keeps what grading said of it."""
-    done = Explained()
+    done, marks = Explained(), one_per_owner(marks)
     with transaction(course) as db:
-        known = read_explanations(db, assignment, [mark.student.id for mark in marks])
+        known = read_explanations(db, assignment, [mark.owner for mark in marks])
         chosen = {id: made.value for id, made in in_force(db, assignment, "notebook").items()}
-    kept = {mark.student.id: _still_good(mark, known.get(mark.student.id, {})) for mark in marks}
-    due = [mark for mark in marks if _lost(mark).keys() - kept[mark.student.id].keys()]
+    kept = {mark.owner: _still_good(mark, known.get(mark.owner, {})) for mark in marks}
+    due = [mark for mark in marks if _lost(mark).keys() - kept[mark.owner].keys()]
     to_try = [verdict for mark in due for _, verdict in _lost(mark).values() if _is_worth_trying(verdict)]
     with _laboratory(course, assignment, to_try, running) as (runner, shared, obstacle):
 
         def explain_one(mark: Mark) -> Explanations:
-            id, found = mark.student.id, dict(kept[mark.student.id])
+            id, found = mark.owner, dict(kept[mark.owner])
             assert mark.result, "it has answers that lost points"
             notebook = None
             for subject, (name, verdict) in _lost(mark).items():
@@ -75,8 +75,8 @@ def explain_class(
         try:
             unsaved = {}
             for mark, found in zip(due, threads.map(explain_one, due), strict=True):
-                unsaved[mark.student.id] = found
-                done.students.append(mark.student.id)
+                unsaved[mark.owner] = found
+                done.students.append(mark.owner)
                 progress(len(done.students), len(due))
                 if len(unsaved) == SAVE_EVERY or mark is due[-1]:
                     with transaction(course, write=True) as db:
@@ -136,7 +136,7 @@ def _laboratory(
 
 
 def _notebook_of(course: Course, shared: Shared, mark: Mark, chosen: str | None) -> Notebook:
-    assignment, student = shared.assignment, mark.student.id
+    assignment, student = shared.assignment, mark.owner
     variant = read_record(course, student, assignment.name)
     if not (variant and mark.result):
         raise Problem("Their variant record is missing.")

@@ -127,7 +127,7 @@ def write_pages(
 
 def update_solutions(course: Course, name: str, marks: list[Mark], returned: Returned) -> list[Mark]:
     """A check may have been fixed since the solutions were written. What students were asked stays as it is."""
-    recorded = [mark.student.id for mark in marks if record_path(course, mark.student.id, name).exists()]
+    recorded = [mark.student.id for mark in marks if record_path(course, mark.owner, name).exists()]
     try:
         assignment = load_assignment(course.source(name))
         orders = orders_for(course, assignment, recorded, redraw=False) if recorded else []
@@ -140,7 +140,8 @@ def update_solutions(course: Course, name: str, marks: list[Mark], returned: Ret
             if order.submitted:
                 publish_one(course, assignment, course.secret, order)
         except Exception as error:
-            returned.fail(order.student, error)
+            for id in order.recipients:
+                returned.fail(id, error)
     return [mark for mark in marks if mark.student.id not in returned.failed]
 
 
@@ -149,7 +150,7 @@ def _write_some(
 ) -> None:
     """Inside a transaction, so that no page is written while the gradebook cannot record it."""
     with transaction(course, write=True) as db:
-        recorded, now = in_force(db, assignment, "feedback"), datetime.now(UTC).isoformat()
+        recorded, now = set(in_force(db, assignment, "feedback")), datetime.now(UTC).isoformat()
         solutions_out = False
         for mark in marks:
             id = mark.student.id
@@ -163,8 +164,10 @@ def _write_some(
             returned.written.append(id)
             if mark.status in ("needs-marking", "grader-error"):
                 returned.provisional.append(id)
-            if id not in recorded and (mark.questions or mark.score is not None):
-                decide(db, assignment, id, "feedback", now)
+            told = mark.owner if mark.questions else id  # one member's page shows the whole team's answers
+            if told not in recorded and (mark.questions or mark.score is not None):
+                decide(db, assignment, told, "feedback", now)
+                recorded.add(told)
             if extras.solutions and mark.questions:
                 solutions_out = True
         if solutions_out and not in_force(db, assignment, "solutions"):

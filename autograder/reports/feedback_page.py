@@ -85,7 +85,7 @@ class Answer:
 
 def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, extras: Extras) -> str:
     student = mark.student
-    variant = read_record(course, student.id, assignment)
+    variant = read_record(course, mark.owner, assignment)
     language = (
         mark.result.language
         if mark.result and mark.questions
