@@ -1,6 +1,7 @@
 """`pick`: each student gets some of the exercises, and is marked on those alone."""
 
 import random
+import re
 import shutil
 from collections import Counter
 from dataclasses import replace
@@ -11,7 +12,9 @@ from nbgrader.api import Gradebook
 from autograder.authoring.assignment import load_assignment
 from autograder.release.picks import deal
 from tests.classroom import Classroom
+from tests.platforms.invented import ANAIS, NOE
 from tests.sharing.pool import exercises_of, write_pool
+from tests.sharing.teams import team_roster
 
 CLASS = ("s1", "s2", "s3", "s4")
 SETTINGS = "source/pool/assignment.toml"
@@ -136,3 +139,26 @@ def test_picks_are_even_for_any_class_and_depend_on_the_secret(empty):
     pool, ids = replace(loaded, pick=2), [f"s{n}" for n in range(60)]
     assert deal(pool, b"one", ids) == deal(pool, b"one", reversed(ids)) != deal(pool, b"two", ids)
     assert len({frozenset(hand) for hand in deal(pool, b"one", ids).values()}) == 10  # 5 choose 2
+
+
+def test_the_report_counts_only_those_who_were_asked(pool):
+    pool.run("feedback", "pool")
+    pool.run("report", "pool")
+    page = (pool.root / "reports/pool.html").read_text()
+    (failed, _), answered = exercises_of(pool, "s2"), [exercises_of(pool, id) for id in ("s1", "s2")]
+    rows = re.findall(r"<b>(\d+)\.</b>[^<]*<code>sum_(\w)</code>.*?\"n\">(\d+)%", page, re.DOTALL)
+    expected = []
+    for position, x in enumerate("abcd"):
+        if asked := sum(x in exercises for exercises in answered):
+            expected.append((str(2 * position + 1), x, str(100 * (asked - (x == failed)) // asked)))
+    assert rows == expected
+    assert f"<small>{100 // sum(failed in exercises for exercises in answered)}%</small>" in page
+
+
+def test_a_team_has_one_pick(pool):
+    pool.edit(SETTINGS, "pick = 2", "pick = 2\nteams = true")
+    pool.run("roster", team_roster(pool, {ANAIS: "A", NOE: "A"}))
+    pool.run("release", "pool")
+    assert exercises_of(pool, ANAIS.id) == exercises_of(pool, NOE.id)
+    assert len(exercises_of(pool, NOE.id)) == 2
+    assert marks(pool) == MARKS | dict.fromkeys((ANAIS.id, NOE.id), (None, 6))
