@@ -62,7 +62,7 @@ def test_a_term_in_a_moodle_group_assignment(teams):
 
     teams.run("feedback", "quiz")
     out = teams.run("handout", "quiz", "--to", "moodle", "--feedback").out
-    assert f"a group of their own: {INES.id}" in out
+    assert f"their group is unknown: {INES.id}" in out
     assert f"not the mark of {ANAIS.id}" in out
     zip = teams.root / "handout/quiz/moodle-feedback.zip"
     of_a = f"Équipe A_{SAM.participant}_assignsubmission_file_quiz.html"

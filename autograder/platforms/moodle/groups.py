@@ -11,12 +11,12 @@ from autograder.reports.feedback_page import feedback_page
 from autograder.reports.stamp import Stamp
 from autograder.roster.groups import Groups
 
-MIXED = "their Moodle group holds students who are not in their team. See `riskgrader team`"
+MIXED = "their Moodle group holds students who are not in their team: {}. See `riskgrader team`"
 NO_ID = (
-    "Moodle's id for their group is unknown. It comes with the group's work in an archive, or from the roster's column "
-    "moodle_group_id. The default group has none, so put a student who works alone in a group of their own"
+    "Moodle's id for their group is unknown: {}. It comes with the group's work in an archive, or from the roster's "
+    "column moodle_group_id. The default group has none, so put a student who works alone in a group of their own"
 )
-NO_WORK = "their team has no graded work, and their own page is not for teammates to read"
+NO_WORK = "their team has no graded work, and their own page is not for teammates to read: {}"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def parcels_for_groups(handout: Handout, groups: Groups, students: list[str]) ->
         else:
             parcels.append(Parcel(group, id, members, _team_page(handout, marks[owner], members[0])))
             personal += [member for member in members if marks[member].score != marks[owner].score]
-    handout.notes += [f"Left out, as {cause}: {', '.join(ids)}" for cause, ids in left_out.items()]
+    handout.notes += [f"Left out, as {cause.format(', '.join(ids))}" for cause, ids in left_out.items()]
     if personal:
         handout.notes.append(
             f"A group's page shows the team's mark, and nothing personal. That is not the mark of {named(personal)}, "
