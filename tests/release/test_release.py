@@ -118,8 +118,8 @@ def test_a_name_stays_text():
 
 
 def test_a_later_format_is_refused_by_name(room):
-    room.edit("variants/s1/quiz/variant.json", '"format": 1', '"format": 2')
-    assert "variant.json has format 2" in room.run("release", "quiz", "--student", "s1", status=1).err
+    room.edit("variants/s1/quiz/variant.json", '"format": 2', '"format": 99')
+    assert "variant.json has format 99" in room.run("release", "quiz", "--student", "s1", status=1).err
 
 
 @pytest.mark.parametrize(
