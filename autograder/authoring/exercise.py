@@ -2,6 +2,7 @@
 
 import inspect
 import keyword
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -12,9 +13,12 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+from autograder.authoring.learner import SAMPLES, Learning
+from autograder.authoring.solution import solution_text
 from autograder.model.plain_data import Expression
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Solution = str | Callable[..., Any]  # the code that a student would write, as text or as a function
 Place = tuple[Path, int]  # a file and a line, for messages to the author
 
 RESERVED_NAMES = {"np", "plt", "rng", "ax", "labels", "yours", "table", "check", "check_form", "hint"}
@@ -62,6 +66,17 @@ class Question:
     compute: Callable[..., Any] = lambda: None
     inputs: Callable[..., Iterable[tuple[Any, ...]]] = lambda: ()
     mistakes: list[Mistake] = field(default_factory=list)
+    learning: Learning | None = None  # of a function that is a learner, whose `compute` draws a population
+    required: list[str] = field(default_factory=list)
+    forbidden: list[str] = field(default_factory=list)
+
+    def require(self, *calls: str) -> None:
+        """The answer's code must use each: a name such as "groupby" or "np.linalg.solve", or "loop"."""
+        self.required += _dotted_names(calls)
+
+    def forbid(self, *calls: str) -> None:
+        """The answer's code may use none. A package, such as "sklearn", stands for all that it holds."""
+        self.forbidden += _dotted_names(calls)
 
     def mistake(self, credit: float = 0) -> Callable[[Function], Function]:
         """Declare a known mistake, worth `credit` times the points. It returns None where it cannot occur."""
@@ -85,6 +100,8 @@ class Question:
     @property
     def arguments(self) -> list[str]:
         """The parameters of the function that the student writes."""
+        if self.learning:
+            return ["x", "y"]
         return [name for name in parameters(self.compute) if name not in keyword_only(self.compute)]
 
 
@@ -131,15 +148,15 @@ class Exercise:
 
         return register
 
-    def question(self, points: float, solution: str) -> Callable[[Callable[..., Any]], Question]:
+    def question(self, points: float, solution: Solution) -> Callable[[Callable[..., Any]], Question]:
         """Ask for the variable named as the function, which returns the right answer."""
         place = caller()
         return lambda compute: self._add(
-            Question(compute.__name__, "value", points, place, solution, compute)
+            Question(compute.__name__, "value", points, place, compute=compute), solution
         )
 
     def function(
-        self, points: float, inputs: Callable[..., Iterable[tuple[Any, ...]]], solution: str
+        self, points: float, inputs: Callable[..., Iterable[tuple[Any, ...]]], solution: Solution
     ) -> Callable[[Callable[..., Any]], Question]:
         """Ask for this function. Only its keyword-only parameters pick data.
 
@@ -148,17 +165,45 @@ class Exercise:
         """
         place = caller()
         return lambda compute: self._add(
-            Question(compute.__name__, "function", points, place, solution, compute, inputs)
+            Question(compute.__name__, "function", points, place, compute=compute, inputs=inputs), solution
+        )
+
+    def learner(
+        self,
+        points: float,
+        solution: Solution,
+        *,
+        size: int,
+        full_marks: Callable[..., Any],
+        no_marks: Callable[..., Any],
+        samples: int = SAMPLES,
+    ) -> Callable[[Callable[..., Any]], Question]:
+        """Ask for a learner `name(x, y)`, named as the function, which draws a new population from `rng`.
+
+        It is trained on `samples` populations, with `size` observations of each. Its mark follows its excess
+        risk, between those of the learners `no_marks` and `full_marks`.
+        """
+        place, learning = caller(), Learning(size, full_marks, no_marks, samples)
+        return lambda draw: self._add(
+            Question(draw.__name__, "function", points, place, compute=draw, learning=learning), solution
         )
 
     def written(self, name: str, points: float) -> None:
         """Ask for prose, which a person marks."""
         self._add(Question(name, "written", points, caller()))
 
-    def _add(self, question: Question) -> Question:
+    def given_to(self, question: Question) -> list[str]:
+        """What the question may use however it was made: other values asked for, and what given code defines."""
+        answers = [
+            name for name, other in self.questions.items() if other.kind == "value" and other is not question
+        ]
+        code = "\n".join(code for code, _ in self.given_code.values())
+        return answers + re.findall(r"(?m)^(?:def |class |(?=\w+ *= ))(\w+)", code)
+
+    def _add(self, question: Question, solution: Solution = "") -> Question:
         if not question.points > 0:
             raise ValueError(f"points must be above 0, not {question.points!r}")
-        question.solution = dedent(question.solution).strip()
+        question.solution = solution_text(solution, question.name, is_function=question.kind == "function")
         self.questions[self._fresh(question.name)] = question
         return question
 
@@ -170,6 +215,13 @@ class Exercise:
         if name in self.questions or name in self.derived_values:
             raise ValueError(f"the name {name} is used twice")
         return name
+
+
+def _dotted_names(calls: tuple[str, ...]) -> tuple[str, ...]:
+    for call in calls:
+        if not (isinstance(call, str) and all(part.isidentifier() for part in call.split("."))):
+            raise ValueError(f'give a name in quotes, such as "np.polyfit", or "loop", not {call!r}')
+    return calls
 
 
 def caller() -> Place:

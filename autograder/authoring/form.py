@@ -1,23 +1,31 @@
 """What is well formed, and how a fault is put in words. The grader calls this code, and notebooks hold a copy."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 # "kind" is the answer kind, and the rest is what its `conform` needs. It never says what the answer is.
 # Whoever judges values adds "labels", which order the entries and never make an answer malformed.
-# The form of what a function returns also has the "call".
+# The form of what a function returns also has the "call". A kind that tries the value on inputs has a "probe".
 Form: TypeAlias = dict[str, Any]
 
 
 def conform(plain: Any, form: Form) -> tuple[str | None, Any]:
-    """Give (None, the answer), or (the fault, None)."""
+    """Give (None, the answer), or (the fault, None). A fault may have the text of an error instead."""
     return ("missing", None) if plain is None else form["kind"].conform(plain, form)
+
+
+def reader_of(forms: list[Form]) -> Callable[[Any], Any]:
+    """One reader serves all the calls of a function."""
+    read: Callable[..., Any] = forms[0]["kind"].read
+    return (lambda value: read(value, forms[0]["probe"])) if "probe" in forms[0] else read
 
 
 def explain(fault: str, detail: Any, name: str, form: Form, words: dict[str, str]) -> str:
     """`form` and `words` come from `wording`. A kind's own words outrank the common ones."""
+    kind = form["kind"].__name__
     if "call" in form and fault not in ("missing", "not-function", "raises", "no-return"):
-        fault = "returns"
-    sentence = words.get(f"{form['kind'].__name__}.{fault}") or words[fault]
+        fault = f"returns-{fault}" if f"{kind}.returns-{fault}" in words else "returns"
+    sentence = words.get(f"{kind}.{fault}") or words[fault]
     text = sentence.format(name=name, wanted=form["wanted"], error=detail)
     return f"{text} {words['fits-some']}" if form.get("later") else text
 

@@ -3,13 +3,18 @@
 import copy
 import zlib
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from autograder.authoring.arguments import as_passed, for_travel
+from autograder.authoring.demands import Demands
 from autograder.authoring.exercise import Exercise, Mistake, Question, keyword_only, parameters
-from autograder.authoring.expected import Expected, Returns, as_expected
+from autograder.authoring.expected import Expected, Returns, as_expected, as_results
 from autograder.authoring.given import Given, fresh
+from autograder.authoring.kind import Setting, require_one_reading
+from autograder.authoring.learner import Learner, Trials
 
 
 class Key:
@@ -35,10 +40,12 @@ class Key:
         if name not in self.exercise.questions:
             raise NameError(f"{name!r} is not among this variant's data, derived values or questions")
         question = self.exercise.questions[name]
+        if question.learning:
+            return question.learning.full_marks
         if question.kind == "function":
             givens = self.pick(keyword_only(question.compute))
-            return lambda *arguments: as_expected(question.compute(*arguments, **givens)).value
-        return copy.copy(self.expected(question).value)
+            return lambda *arguments: as_expected(question.compute(*arguments, **givens)).stored
+        return copy.copy(self.expected(question).stored)
 
     def pick(self, names: Iterable[str], instead: Mapping[str, Any] | None = None) -> dict[str, Any]:
         return {name: instead[name] if instead and name in instead else self.value(name) for name in names}
@@ -48,9 +55,11 @@ class Key:
 
     def calls(self, question: Question) -> tuple[tuple[Any, ...], ...]:
         """The arguments on which the student's function is tried."""
+        if question.learning:
+            return self._trials(question).calls
         if question.name not in self._calls:
-            rng = np.random.default_rng([self.seed, zlib.crc32(question.name.encode())])
-            calls = tuple(self.call(question.inputs, rng=rng))
+            rng = np.random.default_rng(self._seed_of(question))
+            calls = tuple(map(for_travel, self.call(question.inputs, rng=rng)))
             if len(calls) < 2 or any(len(call) != len(question.arguments) for call in calls):
                 raise ValueError(f"inputs must yield two or more tuples ({', '.join(question.arguments)})")
             self._calls[question.name] = calls
@@ -60,17 +69,23 @@ class Key:
         """The right answers, or those that follow from the `earlier` answers given."""
         if not earlier and question.name in self._expected:
             return self._expected[question.name]
-        expected = self._evaluate(question, question.compute, earlier)
+        expected = self._evaluate(
+            question, question.compute, earlier, self.expected(question) if earlier else None
+        )
         if expected is None:
             raise ValueError(f"{question.name} returns None instead of the right answer")
         if earlier:
             return expected.ordered_as(self.expected(question))
+        if question.required or question.forbidden:
+            expected = copy.copy(expected)
+            demands = [Demands, question.required, question.forbidden, self.exercise.given_to(question)]
+            expected.form = expected.form | {"demands": demands}
         self._expected[question.name] = expected
         return expected
 
     def mistaken(self, question: Question, mistake: Mistake, **earlier: Any) -> Expected | None:
         """What the mistake gives, or None where it cannot occur."""
-        wrong = self._evaluate(question, mistake.compute, earlier)
+        wrong = self._evaluate(question, mistake.compute, earlier, self.expected(question))
         return wrong and wrong.ordered_as(self.expected(question))
 
     def parents(self, question: Question) -> list[str]:
@@ -80,11 +95,49 @@ class Key:
         return [name for name in names if name in questions and questions[name].kind == "value"]
 
     def _evaluate(
-        self, question: Question, compute: Callable[..., Any], earlier: Mapping[str, Any]
+        self,
+        question: Question,
+        compute: Callable[..., Any],
+        earlier: Mapping[str, Any],
+        right: Expected | None,
     ) -> Expected | None:
+        """A mistake, or what follows from other earlier answers, is read in the same way as the `right` answer."""
+        if question.learning:
+            trials = self._trials(question)
+            if right is None:
+                return Learner(trials)
+            return Learner(trials, partial(compute, **self.pick(keyword_only(compute))))
         if question.kind != "function":
-            value = self.call(compute, **earlier)
-            return None if value is None else as_expected(value)
+            arguments = self.pick(parameters(compute), earlier)
+            if (value := compute(**arguments)) is None:
+                return None
+            return _settled(value, right, Setting(self.data, arguments, self._seed_of(question)))
         givens = self.pick(keyword_only(compute))
-        values = [compute(*copy.deepcopy(arguments), **givens) for arguments in self.calls(question)]
-        return None if any(value is None for value in values) else Returns([as_expected(v) for v in values])
+        values = [compute(*as_passed(arguments), **givens) for arguments in self.calls(question)]
+        if any(value is None for value in values):
+            return None
+        first = dict(zip(question.arguments, as_passed(self.calls(question)[0]), strict=True))
+        setting = Setting(self.data, first | givens, self._seed_of(question))
+        if isinstance(right, Returns):
+            return Returns(
+                [_settled(value, call, setting) for value, call in zip(values, right.calls, strict=True)]
+            )
+        return Returns([result.within(setting) for result in as_results(values)])
+
+    def _seed_of(self, question: Question) -> tuple[int, int]:
+        return self.seed, zlib.crc32(question.name.encode())
+
+    def _trials(self, question: Question) -> Trials:
+        if question.learning is None or not self.label:
+            # The key that gives a notebook its stand-ins is no variant's, and dozens of trainings would be slow.
+            raise LookupError("a learner is trained only for a variant")
+        givens = self.pick(name for name in parameters(question.compute) if name != "rng")
+        return question.learning.trials(question.compute, givens, self._seed_of(question))
+
+
+def _settled(returned: Any, right: Expected | None, setting: Setting) -> Expected:
+    alike = right.alike(returned) if right and not isinstance(returned, Expected) else None
+    expected = (alike or as_expected(returned)).within(setting)
+    if right:
+        require_one_reading([right, expected], "a mistake and the right answer")
+    return expected

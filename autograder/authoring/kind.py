@@ -9,18 +9,30 @@ with whatever they call. So they may use the standard library and NumPy, but no 
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
-from autograder.authoring.form import Form, label_order
+from autograder.authoring.form import Form, label_order, reader_of
 from autograder.authoring.rule import Rule, accepts
 from autograder.language import french_spacing, phrase
 from autograder.language.code_span import code_span
 from autograder.language.numbers import in_full
-from autograder.model.plain_data import Plain, to_plain
+from autograder.model.chart import Chart
+from autograder.model.plain_data import Plain, read_with, to_plain
 
 FORM_MEMBERS = {"read", "conform", "words", "wanted"}
+
+Difference: TypeAlias = tuple[str, dict[str, Any]]  # one of a kind's `words`, and what fills it
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a check gave its answer."""
+
+    data: Mapping[str, Any]
+    arguments: Mapping[str, Any]  # of the check
+    seed: tuple[int, int]  # of this question in this variant
 
 
 class Expected:
@@ -33,28 +45,39 @@ class Expected:
     words: ClassVar[dict[str, dict[str, str]]] = {}
     holds_numbers: ClassVar[bool] = False  # so a comma in the student's code may be a decimal one
 
+    can_be_repaired = True  # so feedback may look for the edit of the student's code that gives it
+    explains_itself = False  # `why_wrong` says what in particular is wrong, and is not general advice
+    can_be_handed_on = True  # to the checks of later questions. If not, follow-through is by substitution
+    is_reused = True  # by later code, so substitution must put it right
+    is_judged_in_practice = True  # so its rule goes into practice notebooks
+
     continuous = False  # measures, which get rounded and mis-scaled, and which no classmate shares by chance
     allows_for_rounding = False  # by itself, so the worked solution is not run again with rounded values
     near_tie = False  # a draw that gives one is rejected
     # Of its entries, if the check gave a Series. Their order may give the answer away, so no form has them.
     labels: list[str] | None = None
+    hidden: Mapping[str, Any] = {}  # what replaces parts of the form for whoever judges, such as its "probe"
+    original: Any = None  # what the check returned, where `value` is only what is read of it
 
     def __init_subclass__(cls) -> None:
         if not FORM_MEMBERS.isdisjoint(vars(cls)):
             cls.kind = cls
 
     def __init__(self, value: Any, rule: Rule, form: Form | None = None):
-        """`value` is one right answer, as a student could store it and as `conform` would give it.
+        """`value` is one right answer, as `conform` would give it. If no student would store that, set `original`.
 
         `rule` is what `compare` needs, and `form` what `conform` needs. Students can read the form.
         """
         self.value = value
         self.form: Form = {"kind": self.kind} | (form or {})
         self.rule: Rule = self.form | rule | {"compare": self.compare}
+        if self.difference is not Expected.difference:
+            self.rule["difference"] = self.difference
 
     # The three steps
 
-    read = staticmethod(to_plain)  # another gives any JSON, or None for a value that is not of its kind
+    # Another gives any JSON, or None for a value that is not of its kind. It also gets the form's "probe", if any.
+    read: ClassVar[Callable[..., Any]] = staticmethod(to_plain)
 
     @staticmethod
     def conform(plain: Any, form: Form) -> tuple[str | None, Any]:
@@ -66,12 +89,29 @@ class Expected:
         """Whether a well-formed answer is right, with every tolerance multiplied by `slack`."""
         raise NotImplementedError("an answer kind must define compare(rule, answer, slack)")
 
+    @staticmethod
+    def difference(rule: Rule, answer: Any) -> Difference | None:
+        """Where a wrong answer is wrong, for feedback and practice. It never gives the expected value."""
+        return None
+
+    def share(self, answer: Any) -> float:
+        """Of the points, for a well-formed answer that is not right."""
+        return 0
+
     # How a question gets this kind
 
     @staticmethod
     def takes(returned: Any) -> bool:
         """Whether a check that returns this bare value means `ThisClass(returned)`."""
         return False
+
+    def alike(self, returned: Any) -> "Expected | None":
+        """A mistake's bare value as an answer to this same question, if it would otherwise get another kind."""
+        return None
+
+    def within(self, setting: Setting) -> "Expected":
+        """These answers, completed with what only the variant can give, such as hidden inputs."""
+        return self
 
     # Wording and display
 
@@ -94,8 +134,26 @@ class Expected:
 
     def why_wrong(self, name: str, answer: Any, language: str) -> str:
         """The feedback on a wrong answer that no known mistake explains."""
+        if found := self.difference(self.rule, answer):
+            return self.kind.say(found[0], language, **found[1] | {"name": name})
         topic = "marking.wrong" if self.continuous else "marking.wrong-choice"
         return phrase(language, topic, yours=self.shown(answer, language))
+
+    def as_yours(self, answer: Any, language: str) -> Any:
+        """What `yours` is in the text of a mistake."""
+        return answer if self.original is None else self.shown(answer, language)
+
+    def remark(self, answer: Any, language: str) -> str:
+        """What follows the feedback on any well-formed answer, right ones too."""
+        return ""
+
+    def chart(self, answer: Any, language: str) -> Chart | None:
+        """Likewise, a picture."""
+        return None
+
+    def telling(self) -> list[float | str]:
+        """The numbers and texts that would give the answer away, for `verify` to look for."""
+        return []
 
     def recorded(self, plain: Plain, answer: Any) -> Plain:
         """What the gradebook keeps, and feedback shows as the student's value. A malformed `answer` is None."""
@@ -116,6 +174,20 @@ class Expected:
         return copy.copy(self)
 
     # The same for every kind
+
+    @property
+    def stored(self) -> Any:
+        """One right answer, as a student could store it."""
+        return self.value if self.original is None else self.original
+
+    @property
+    def forms(self) -> list[Form]:
+        """For whoever judges: one for a value, and one for each call of a function."""
+        return [self.form | {"labels": self.labels, **self.hidden}]
+
+    def as_sent(self) -> list[Plain]:
+        """What the sandbox would send of this answer, for each of its forms."""
+        return [read_with(reader_of(self.forms), self.stored)]
 
     def accepts(self, answer: Any, slack: float = 1) -> bool:
         return accepts(self.rule, answer, slack)

@@ -16,7 +16,9 @@ def described(forms: list[Form], language: str) -> list[Form]:
 
 def words_for(forms: Iterable[Form], language: str) -> dict[str, str]:
     """The common words, and each kind's own under its name."""
-    words = dict(phrases(language, "form"))
+    words, forms = dict(phrases(language, "form")), list(forms)
+    if any("demands" in form for form in forms):
+        words |= phrases(language, "demands")
     for kind in dict.fromkeys(form["kind"] for form in forms):
         for name, texts in kind.words.items():
             if not name.startswith("wanted"):

@@ -146,7 +146,7 @@ def consequence_of(
         elif not values.keys().isdisjoint(ancestors(key, parent)):
             if (consequence := consequence_of(key, parent, values)[1]) is None:
                 return {}, None
-            earlier[name] = consequence.value
+            earlier[name] = consequence.stored
     return earlier, _attempt(key, question, None, earlier)
 
 
@@ -170,14 +170,15 @@ def _chains(
 
 
 def _usable(key: Key, name: str, origins: set[str], before: Mapping[str, Diagnosis]) -> bool:
-    earlier = before[name]
+    earlier, right = before[name], key.expected(key.exercise.questions[name])
+    if not right.can_be_handed_on:
+        return False
     if earlier.recognised:
         return True
     # Through its own name, or through a working variable that both answers use.
     shared = (origins & earlier.origins) - set(key.data) - set(key.exercise.questions)
     if name not in origins and not shared:
         return False
-    right = key.expected(key.exercise.questions[name])
     return right.can_be_built_on(earlier.value, typed=earlier.origins.isdisjoint(key.data))
 
 
@@ -201,7 +202,7 @@ def _trivial(key: Key, question: Question, consequence: Expected, earlier: Mappi
         return Near(result, relative=1e-6).accepts(value)
 
     right = key.expected(question)
-    if not right.continuous:
+    if not (right.continuous and consequence.continuous):
         return False
     if np.abs(consequence.value).max() <= 1e-6 * np.abs(right.value).max():
         return True

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from autograder.model import stored
+from autograder.model.chart import Chart
 from autograder.model.explanation import Explanation
 from autograder.model.note import Note
 
@@ -31,6 +32,7 @@ class Verdict:
     images: str = ""  # a digest of those pasted in it
     cell: int | None = None  # where that is in the submitted notebook, from 1
     value: Any = None  # plain data
+    chart: Chart | None = None
     typed: bool = False  # the value was typed in, not computed
     expected: str = ""
     traceback: str = ""

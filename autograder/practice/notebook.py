@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.exercise import Question
-from autograder.authoring.expected import forms_to_judge, rounded
+from autograder.authoring.expected import Expected, forms_to_judge, rounded
 from autograder.authoring.key import Key
 from autograder.authoring.rounding import rounding_of
 from autograder.authoring.rule import Rule
@@ -83,8 +83,12 @@ class Practice:
             "hints": [for_notebook(note.body.render(key)) for note in section.notes_of("hint")],
             "parents": [name for name in key.parents(question) if name not in self.assignment.dropped],
         }
-        if question.name in self.fixed:
-            return known | {"forms": [form | {"labels": None} for form in known["forms"]]}
+        if question.name in self.fixed or not expected.is_judged_in_practice:
+            forms = [form | {"labels": None} for form in known["forms"]]
+            return known | {
+                "forms": forms,
+                "unjudged": "unjudged" if expected.is_judged_in_practice else "not-here",
+            }
         known |= {
             "rule": expected.rule,
             "after_rounding": list(_after_rounding(key, question)),
@@ -106,10 +110,14 @@ class Practice:
             question.name
             for part, question in sheet.questions
             if all(
-                keys[part.name].expected(question).accepts(first[part.name].expected(question).value)
+                _is_same(keys[part.name].expected(question), first[part.name].expected(question))
                 for keys in others
             )
         }
+
+
+def _is_same(right: Expected, other: Expected) -> bool:
+    return right.is_judged_in_practice and right.accepts(other.ordered_as(right).value)
 
 
 def _practice_words(language: str) -> dict[str, str]:
@@ -141,12 +149,11 @@ def _after_rounding(key: Key, question: Question) -> Iterator[Rule]:
 def _mistakes(key: Key, question: Question, template: Template, language: str) -> Iterator[dict[str, Any]]:
     """Each one that can occur, with what to tell the student."""
     for mistake in question.mistakes:
-        if not (wrong := key.mistaken(question, mistake)):
+        if not (wrong := key.mistaken(question, mistake)) or not wrong.is_judged_in_practice:
             continue
         note = template.mistake(question.name, mistake.name)
-        feedback = note.body.render(
-            key, yours=wrong.handed_on(wrong.value), **key.pick(key.parents(question))
-        )
+        yours = wrong.as_yours(wrong.value, language)
+        feedback = note.body.render(key, yours=yours, **key.pick(key.parents(question)))
         text = f"**{french_spacing(note.title, language)}.** {feedback}"
         if see := note.see or template.questions[question.name].see:
             text += f"\n\n{phrase(language, 'practice.see', section=french_spacing(see, language))}"

@@ -34,6 +34,8 @@ class Read:
     # Source that defines `read(value)`, for an answer kind whose values `to_plain` does not carry. It reads
     # the variable or, given `calls`, what each returns. It is only a conversion: it knows no answer.
     reader: str = ""
+    probe: Plain = None  # the inputs on which the reader tries a model, as its second argument
+    patience: float = 1  # the time that the read may take, in cells
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from autograder.authoring.exercise import Question
 from autograder.authoring.expected import Expected
 from autograder.grading.templated.job import Observed
 from autograder.grading.templated.judge import Judge
-from autograder.model.plain_data import read_with
 from autograder.model.variant import Variant
 from autograder.sandbox.protocol import Reply
 
@@ -31,7 +30,8 @@ def measure_copying(assignment: Assignment, variants: list[Variant]) -> Copyabil
             part.name: Judge(own[part.name], part.templates[language], language) for part in assignment.parts
         }
         for part, question in asked:
-            typed = answering(question, classmate[part.name].expected(question))
+            theirs = classmate[part.name].expected(question).ordered_as(own[part.name].expected(question))
+            typed = answering(question, theirs)
             scores[question.name].append(judges[part.name].computed(question, typed).score or 0)
     personal = [q for part, q in asked if _is_personal([key[part.name].expected(q) for key in keys])]
     earned = sum(float(np.mean(scores[question.name])) for question in personal)
@@ -43,11 +43,9 @@ def measure_copying(assignment: Assignment, variants: list[Variant]) -> Copyabil
 
 def answering(question: Question, answer: Expected) -> Observed:
     """What a run would show of a student who gives this answer."""
-    read = answer.form["kind"].read
     if question.kind == "function":
-        returned = [read_with(read, item) for item in answer.value]
-        return Observed(Reply(value={"type": "function"}, returned=returned))
-    return Observed(Reply(value=read_with(read, answer.value)))
+        return Observed(Reply(value={"type": "function"}, returned=answer.as_sent()))
+    return Observed(Reply(value=answer.as_sent()[0]))
 
 
 def _is_personal(answers: list[Expected]) -> bool:

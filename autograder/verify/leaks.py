@@ -11,9 +11,9 @@ import numpy as np
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.exercise import Place, Question
 from autograder.authoring.key import Key
+from autograder.authoring.kind import Expected
 from autograder.authoring.passage import CODE, Passage
 from autograder.authoring.template import Section
-from autograder.language.numbers import in_full
 from autograder.model.course import ASSIGNMENT_FILE
 from autograder.release.cells import stub_code
 
@@ -31,6 +31,7 @@ class Leak:
     question: str
     value: str  # the line of code, or the answer
     text: str  # for the author
+    line: str = ""  # in which a text was found, and which may only list the options
 
 
 def released_passages(assignment: Assignment, keys: Mapping[str, Key], language: str) -> list[Lines]:
@@ -67,19 +68,46 @@ def shown_answers(assignment: Assignment, passages: list[Lines], keys: Mapping[s
     ]
     values = [np.array([float(re.sub(r"\{,\}|,", ".", match[0])) for _, match in found]) for found in numbers]
     for part, question in assignment.questions:
+        if question.kind != "value":
+            continue
+        expected = keys[part.name].expected(question)
+        yield from _shown_texts(part.name, question, expected, passages)
         if (right := _secret_entries(question, keys[part.name])) is None:
             continue
         for found, shown in zip(numbers, values, strict=True):
             matches = _matches(right, shown, 0.005)
             if not matches.any(axis=1).all():
                 continue
-            answer = in_full(keys[part.name].expected(question).value)
+            answer = expected.as_code(expected.value)
             for place, match in dict(found[i] for i in np.flatnonzero(matches[right.argmax()])).items():
                 text = (
                     f"the answer to {question.name} can be read in the released notebook. "
                     f'It is {answer}, and this line gives "{_around(match)}". Remove it.'
                 )
                 yield Leak(place, part.name, question.name, answer, text)
+
+
+def is_listed_among_options(leaks: list[Leak]) -> bool:
+    """Whether the line that shows one variant's text also shows those of the others."""
+    return all(
+        leak.line and text in leak.line for leak in leaks for other in leaks for text in other.value.split()
+    )
+
+
+def _shown_texts(
+    exercise: str, question: Question, expected: Expected, passages: list[Lines]
+) -> Iterator[Leak]:
+    texts = [_folded(text) for text in expected.telling() if isinstance(text, str) and text.strip()]
+    for lines in passages if texts else ():
+        for place, line in ((place, _folded(line)) for place, line in lines.items()):
+            if all(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line) for text in texts):
+                answer = expected.as_code(expected.value)
+                told = f"the answer to {question.name} can be read in the released notebook. It is {answer}. Remove it."
+                yield Leak(place, exercise, question.name, " ".join(texts), told, line)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _lines_of(section: Section, key: Key) -> Lines:
@@ -134,9 +162,11 @@ def _start_of(text: str, lines: Lines) -> Place | None:
 
 def _secret_entries(question: Question, key: Key) -> np.ndarray | None:
     """The answer's entries, without signs, unless they are labels, zeros or the student's own data."""
-    if question.kind != "value" or not key.expected(question).continuous:
+    expected = key.expected(question)
+    told = [number for number in expected.telling() if not isinstance(number, str)]
+    right = np.abs(np.ravel(expected.value if expected.continuous else told))
+    if not right.size:
         return None
-    right = np.abs(np.ravel(key.expected(question).value))
     givens = [
         np.abs(np.ravel(value))
         for name, value in key.data.items()

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.blame import blaming, show_place
 from autograder.authoring.exercise import Place, Question
-from autograder.authoring.expected import Near, rounded
+from autograder.authoring.expected import Near, Returns, rounded
 from autograder.authoring.key import Key
+from autograder.authoring.kinds.exact import Exact
+from autograder.authoring.learner import Learner
 from autograder.authoring.rounding import rounding_of
 from autograder.authoring.template import Section
 from autograder.grading.grader import Runner
@@ -31,7 +33,13 @@ from autograder.release.draw import draw_variant
 from autograder.release.render import render
 from autograder.sandbox.protocol import Reply, SandboxError
 from autograder.verify.copyability import Copyability, answering, measure_copying
-from autograder.verify.leaks import Leak, leaked_code, released_passages, shown_answers
+from autograder.verify.leaks import (
+    Leak,
+    is_listed_among_options,
+    leaked_code,
+    released_passages,
+    shown_answers,
+)
 
 SECRET = b"verify"  # the same variants on every machine, so that `preview` can show one that failed
 LEAK_VARIANTS = 12  # searched, whatever the number that is run: a leak is told from chance by recurring
@@ -40,6 +48,7 @@ IN_FLIGHT = 8  # notebooks that the sandbox runs while the next variant is drawn
 FIRST_WITH_FIGURES, FIGURES_EVERY = 2, 25
 # A value that never changes, such as a count, appears in prose by chance. A leak is in most variants, and varies.
 LEAK_SHARE, LEAK_VALUES = 0.6, 3
+MOST_LUCK = 0.025  # of a learner's points
 
 
 @dataclass
@@ -109,6 +118,7 @@ def verify(
             if not is_run:
                 continue
             _mistakes_are_recognised(assignment, variant, keys, report)
+            _questions_are_fair(assignment, variant, keys, report)
             if language == assignment.languages[0]:
                 _three_digits_are_enough(assignment, variant, keys, report, quickly=not images)
             for is_solved, node in ((True, rendered.solved), (False, rendered.released)):
@@ -120,6 +130,8 @@ def verify(
     for seen in sightings.values():
         values = {sighting.leak.value for sighting in seen}
         if len(seen) >= LEAK_SHARE * len(names) and len(values) >= LEAK_VALUES:
+            if is_listed_among_options([sighting.leak for sighting in seen]):
+                continue
             variant, leak = seen[0]
             report.fail(leak.place, leak.exercise, variant, f"answer to {leak.question}", leak.text)
     return report
@@ -199,6 +211,31 @@ def _mistakes_are_recognised(
             if verdict.mistake != mistake.name and variant.student != TEXTBOOK:
                 text = f"the mistake {mistake.name} is taken for {verdict.mistake or verdict.outcome}"
                 report.fail(mistake.place, part.name, variant, mistake.name, text)
+
+
+def _questions_are_fair(
+    assignment: Assignment, variant: Variant, keys: dict[str, Key], report: Report
+) -> None:
+    for part, question in assignment.questions:
+        if question.kind == "written":
+            continue
+        expected, section = (
+            keys[part.name].expected(question),
+            part.templates[variant.language].questions[question.name],
+        )
+        results = expected.calls if isinstance(expected, Returns) else [expected]
+        if (
+            any(isinstance(result, Exact) for result in results)
+            and "exact" not in section.body.text.casefold()
+        ):
+            text = f"{question.name} must be exact, and its statement does not say so. Use the word “exact”."
+            report.fail(section.place, part.name, variant, "exact", text)
+        if isinstance(expected, Learner) and expected.luck > MOST_LUCK:
+            text = (
+                f"luck would move the mark of {question.name} by {expected.luck:.1%} of its points (one standard "
+                f"error), which is over {MOST_LUCK:.1%}. Raise `samples`, or set the baselines further apart."
+            )
+            report.fail(question.place, part.name, variant, "luck", text)
 
 
 def _three_digits_are_enough(

@@ -19,10 +19,9 @@ from autograder.authoring import kinds
 from autograder.authoring.assignment import load_assignment
 from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.form import conform
-from autograder.dialects.discovery import DEFAULT
-from autograder.grading.templated.job import Observed
+from autograder.grading.templated.job import Observed, reading
 from autograder.grading.templated.judge import Judge
-from autograder.language import LANGUAGES
+from autograder.language import LANGUAGES, phrase
 from autograder.model.plain_data import read_with, to_plain
 from autograder.model.result import Verdict
 from autograder.practice.notebook import Practice
@@ -56,6 +55,7 @@ def flattering(value):
     except Exception:  # not every class can be extended and copied
         return Anything()
 '''
+LIBRARIES = ["pandas", "sympy", "sklearn.linear_model", "sklearn.pipeline"]
 HUGE = ["list(range(200_000))", "set(range(200_000))", "'x' * 2_000_000", "10**400"]
 
 
@@ -145,9 +145,7 @@ class Sheet:
         values = [value for group in candidates(name).values() for value in group]
         setup = f"import numpy as np\n{example_of(name).imports}\n{CHEATS}"
         calls = None if name in VALUES else ((1,), (2,))
-        read = Read(
-            name, calls, again=True, reader=DEFAULT.running.reader(self.expected(name).form["kind"].read)
-        )
+        read = reading(Read(name, calls, again=True), self.expected(name).forms[0])
         steps = [step for value in values for step in (Run(answer_cell(name, value)), read)]
         replies = self.pool.submit(Job((Run(setup), *steps))).result()
         assert [reply.failure for reply in replies if reply.failure] == []
@@ -171,8 +169,12 @@ def printed(check, name):
 
 @pytest.fixture(scope="module")
 def sheet(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch, Pool(1, confined=why_unconfinable() is None) as pool:
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        Pool(1, confined=why_unconfinable() is None, preload=LIBRARIES) as pool,
+    ):
         patch.setattr(kinds, "modules", lambda: MODULES)
+        patch.setattr("autograder.practice.notebook.COMPARED_VARIANTS", 1)
         forget_discoveries()
         yield Sheet(tmp_path_factory.mktemp("source") / "kinds", pool)
     forget_discoveries()
@@ -247,7 +249,10 @@ def test_the_form_check_and_the_grader_agree(sheet, name, language):
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_practice_and_the_grader_agree(sheet, name, language):
     for value, said in sheet.told(name, *candidates(name), language=language).items():
-        assert said.practice[0] == ("✓" if said.verdict.outcome == "correct" else "✗"), value
+        if sheet.expected(name).is_judged_in_practice or said.form_check[0] == "✗":
+            assert said.practice[0] == ("✓" if said.verdict.outcome == "correct" else "✗"), value
+        else:
+            assert said.practice == phrase(language, "practice.not-here", name=name)
 
 
 @pytest.mark.parametrize("name", QUESTIONS)

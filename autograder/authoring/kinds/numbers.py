@@ -9,6 +9,8 @@ from autograder.authoring.entries import Entries, in_order, is_unfilled, leaves,
 from autograder.authoring.form import Form, label_order
 from autograder.authoring.kind import Example
 from autograder.authoring.rule import Rule
+from autograder.language import phrase
+from autograder.language.code_span import code_span
 from autograder.language.numbers import in_prose
 from autograder.model.plain_data import labels_of
 
@@ -111,10 +113,13 @@ class Between(Numbers):
         self.labels = labels_of(low)
         if order := label_order(labels_of(high), self.labels):
             high = in_order(high, order)
+        self.index = getattr(low, "index") if hasattr(low, "iloc") and np.ndim(low) == 1 else None  # noqa: B009
+        form = {"levels": self.index.nlevels} if self.labels and self.index is not None else {}
+        self.explains_itself = bool(form)
         low, high = numeric(low), numeric(high)
         size = np.maximum(np.abs(low), np.abs(high))
         margin = np.maximum(relative * size, absolute) + FLOAT_NOISE * size.max(initial=1e-3)
-        super().__init__((low + high) / 2, {"low": low, "high": high, "margin": margin})
+        super().__init__((low + high) / 2, {"low": low, "high": high, "margin": margin}, form)
 
     @staticmethod
     def compare(rule: Rule, answer: Any, slack: float) -> bool:
@@ -130,6 +135,22 @@ class Between(Numbers):
                 return True
             suspect = (gap > rule["absolute"]) & rule["counts"]
             return not (suspect.any() and (suspect & miscounted(rule["low"], answer)).any())
+
+    def why_wrong(self, name: str, answer: Any, language: str) -> str:
+        if not (self.explains_itself and self.labels):
+            return super().why_wrong(name, answer, language)
+        places = np.arange(len(self.labels))
+        wrong = [at for at in places if not self.accepts(np.where(places == at, answer, self.value))]
+        yours, label = self.shown(answer[wrong[0]], language), code_span(self.labels[wrong[0]])
+        return phrase(
+            language,
+            "answers.entry",
+            name=name,
+            yours=yours,
+            label=label,
+            count=len(wrong),
+            total=len(places),
+        )
 
 
 class Near(Between):
@@ -195,6 +216,17 @@ EXAMPLES = [
         right=["(1003, 2.5)", "np.array([[1003], [2.51]])"],
         wrong=["[1002, 2.5]", "[2.5, 1003]"],
         malformed=["1003"],
+    ),
+    Example(
+        "pd.Series({'b': 2.5, 'a': 1.5, 'c': 4.0})",
+        right=[
+            "pd.Series({'a': 1.5, 'b': 2.5, 'c': 4})",
+            "pd.Series({'a': 1.5, 'b': 2.5, 'c': 4}).reset_index()",
+            "[2.5, 1.5, 4]",
+        ],
+        wrong=["pd.Series({'a': 2.5, 'b': 1.5, 'c': 4})"],
+        malformed=["pd.Series({'a': 1.5, 'b': 2.5})"],
+        imports="import pandas as pd",
     ),
     Example("Between(58, 60)", right=["58", "60.2"], wrong=["57.5", "60.5"], malformed=["[]"]),
     Example("Simulated(10, 0.1)", right=["9.6", "10.4"], wrong=["9.4"], malformed=["'10'"]),

@@ -4,7 +4,7 @@ import copy
 from typing import Any, Self
 
 from autograder.authoring.expected import as_expected
-from autograder.authoring.kind import Example, Expected, require_one_reading
+from autograder.authoring.kind import Example, Expected, Setting, require_one_reading
 from autograder.authoring.rule import Rule, accepts
 from autograder.model.plain_data import Plain
 
@@ -17,10 +17,36 @@ class OneOf(Expected):
         require_one_reading(options, "the answers in OneOf")
         self._hold([option.ordered_as(first) for option in options])
         self.continuous, self.labels = first.continuous, first.labels
+        self.can_be_repaired, self.can_be_handed_on = first.can_be_repaired, first.can_be_handed_on
+        self.is_reused, self.explains_itself = first.is_reused, first.explains_itself
+        self.is_judged_in_practice = all(option.is_judged_in_practice for option in options)
 
     def _hold(self, options: list[Expected]) -> None:
         self.options, self.first = options, options[0]
         super().__init__(self.first.value, {"any": [option.rule for option in options]}, self.first.form)
+        self.hidden, self.original = self.first.hidden, self.first.original
+
+    @property
+    def stored(self) -> Any:
+        return self.first.stored
+
+    def within(self, setting: Setting) -> Self:
+        first, *others = (option.within(setting) for option in self.options)
+        other = copy.copy(self)
+        other._hold([first, *(option.ordered_as(first) for option in others)])
+        return other
+
+    def alike(self, returned: Any) -> Expected | None:
+        return self.first.alike(returned)
+
+    def share(self, answer: Any) -> float:
+        return max(option.share(answer) for option in self.options)
+
+    def telling(self) -> list[float | str]:
+        return self.first.telling()
+
+    def as_yours(self, answer: Any, language: str) -> Any:
+        return self.first.as_yours(answer, language)
 
     @staticmethod
     def compare(rule: Rule, answer: Any, slack: float) -> bool:

@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from autograder.dialects.python.inspector import Inspector
 from autograder.dialects.python.saved_file import is_blank, saved_cells
-from autograder.dialects.python.watcher import Watcher, show
+from autograder.dialects.python.watcher import show
 
 
 def form_checker(
@@ -13,7 +14,7 @@ def form_checker(
 ) -> Callable[..., None]:
     """release/form_check.py says what `sheet` holds."""
     questions, written = sheet["questions"], sheet["written"]
-    watcher = Watcher(variables, questions, ["check_form"], words)
+    watcher = Inspector(variables, questions, ["check_form"], words)
 
     def finding(name: str) -> str:
         if name in questions:

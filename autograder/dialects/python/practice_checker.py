@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.authoring.rule import accepts, common_slip
-from autograder.dialects.python.watcher import Watcher, look_at, show
+from autograder.dialects.python.inspector import Inspector
+from autograder.dialects.python.watcher import look_at, show
 
 
 class Assessment:
@@ -21,7 +22,7 @@ def assess(value: Any, name: str, question: dict[str, Any], words: dict[str, str
             return Assessment("malformed", "")
         answers.append(answer)
     if "rule" not in question:
-        return Assessment("unjudged", words["unjudged"].format(name=name))
+        return Assessment("unjudged", words[question["unjudged"]].format(name=name))
     answer = answers if "call" in form else answers[0]
     if any(accepts(rule, answer) for rule in [question["rule"], *question["after_rounding"]]):
         return Assessment("right", "✓ " + words["right"].format(name=name))
@@ -30,6 +31,10 @@ def assess(value: Any, name: str, question: dict[str, Any], words: dict[str, str
             return Assessment("wrong", "✗ " + mistake["text"])
     if "measures" in question and (slip := common_slip(question["rule"], question["measures"], answer)):
         return Assessment("wrong", f"✗ **{words[slip + '-title']}.** {words[slip].format(name=name)}")
+    rule = question["rule"]
+    if "difference" in rule and (found := rule["difference"](rule, answer)):
+        sentence = words[f"{form['kind'].__name__}.{found[0]}"]
+        return Assessment("wrong", "✗ " + sentence.format(**found[1], name=name))
     return Assessment("wrong", "✗ " + words["wrong"].format(name=name))
 
 
@@ -37,7 +42,7 @@ def practice_checker(
     variables: dict[str, Any], questions: dict[str, Any], words: dict[str, str]
 ) -> Callable[..., None]:
     given = dict.fromkeys(questions, 0)
-    watcher = Watcher(variables, questions, ["check", "hint"], words)
+    watcher = Inspector(variables, questions, ["check", "hint"], words)
 
     def judged(name: str) -> Assessment:
         return assess(variables.get(name), name, questions[name], words)

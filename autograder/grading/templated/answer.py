@@ -15,6 +15,7 @@ class Answer:
     fault: str | None
     value: Any = None  # of a function, what each call returned
     call: int = 0  # the one at fault
+    error: str | None = None  # that the fault quotes
 
 
 def read_answer(
@@ -25,14 +26,14 @@ def read_answer(
         fault, value = conform(reply.value, forms[0])
         if fault is None:
             return Answer(None, value)
-        return Answer(syntax.cause_of(fault, sources, name, forms[0]))
+        return Answer(syntax.cause_of(fault, sources, name, forms[0]), error=value)
     if reply.value != {"type": "function"}:
         return Answer("not-function")
     values = []
     for call, (returned, form) in enumerate(zip(reply.returned, forms, strict=False)):
         fault, value = conform(returned, form)
         if fault:
-            return Answer("no-return" if fault == "missing" else fault, call=call)
+            return Answer("no-return" if fault == "missing" else fault, call=call, error=value)
         values.append(value)
     return Answer(None, values) if len(values) == len(forms) else Answer("raises", call=len(values))
 

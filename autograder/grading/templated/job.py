@@ -10,7 +10,7 @@ from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.form import Form
 from autograder.authoring.key import Key
 from autograder.dialects.discovery import DEFAULT
-from autograder.dialects.interface import Dialect
+from autograder.dialects.interface import Dialect, Running
 from autograder.grading.templated.answer import read_answer
 from autograder.grading.templated.counting import Counting, Reading
 from autograder.grading.templated.flow import Flow, Helpers
@@ -54,6 +54,7 @@ class Observed:
     unrounded: bool = False  # computed, by code that neither rounds nor formats
     changed_data: dict[str, Spot] = field(default_factory=dict)  # before it was read, and where
     position: int = 0  # of the piece after which it was read
+    ran: tuple[str, ...] = ()  # every cell until then, if the question requires or forbids a call
     unrun: Piece | None = None  # a text cell that holds its code
     # Where the name had several values:
     place: str = ""  # of this one
@@ -75,8 +76,8 @@ class Plan:
         """Of the `keys`, only the way in which each kind of answer is read goes into the job."""
         self.variant, self.pieces, self.calls = variant, pieces, calls
         self._syntax, self._running = dialect.syntax, dialect.running
-        self._readers = {
-            name: self._running.reader(forms[0]["kind"].read)
+        self._forms = {
+            name: forms[0]
             for key in keys
             for name in key.exercise.questions
             if name in calls and (forms := forms_of(key, name))
@@ -112,7 +113,8 @@ class Plan:
         self.steps.append(step)
 
     def _read(self, name: str, position: int, *, again: bool = False) -> None:
-        self._add(Read(name, self.calls[name], again, self._readers.get(name, "")), position)
+        read = Read(name, self.calls[name], again)
+        self._add(reading(read, self._forms[name], self._running) if name in self._forms else read, position)
 
     def _run(self, piece: Piece, at: int) -> None:
         guard, put_back = self._running.data_guard(piece.guarded) if piece.guarded else ("", "")
@@ -206,9 +208,13 @@ class Plan:
                     unrounded=not (flow.is_rounded(name) or (typed and step.calls is None)),
                     changed_data=dict(changed),
                     position=position,
+                    ran=self._cells_before(number) if "demands" in self._forms.get(name, ()) else (),
                 )
             )
         return values
+
+    def _cells_before(self, step: int) -> tuple[str, ...]:
+        return tuple(piece.source for number, piece in self.ran.items() if number < step)
 
     def _counted(self, name: str, values: list[Observed], forms: list[Form]) -> Observed:
         readings = []
@@ -270,6 +276,12 @@ class Plan:
 
     def _role(self, piece: Piece) -> str:
         return "" if piece.index is None else self.variant.cells[piece.index].role
+
+
+def reading(read: Read, form: Form, running: Running = DEFAULT.running) -> Read:
+    """The step, with what this form's kind needs to read a value."""
+    reader = running.reader(form["kind"].read)
+    return replace(read, reader=reader, probe=form.get("probe"), patience=form.get("patience", 1))
 
 
 def forms_of(key: Key, name: str) -> list[Form] | None:

@@ -1,12 +1,10 @@
 """Give one question its verdict, in the order missing, type, shape, value, and say why."""
 
-from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from autograder.authoring.exercise import Question, keyword_only
+from autograder.authoring.demands import breach_of
+from autograder.authoring.exercise import Question
 from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.form import explain
 from autograder.authoring.key import Key
@@ -22,6 +20,7 @@ from autograder.language import french_spacing, phrase
 from autograder.language.code_span import code_span
 from autograder.model.result import Outcome, Verdict
 
+OTHER_METHOD = "other_method"  # the mistake of an answer whose code breaks what its question demands
 SLIPS_OF_FORM = {
     "quoted-number": "text_for_number",
     "comma": "decimal_comma",
@@ -65,6 +64,7 @@ class Judge:
         if answer.fault is None:
             self.before[name] = self._diagnose(question, answer, seen)
             verdict = self._explained(verdict, question, self.before[name])
+            verdict = self._with_remarks(verdict, question, answer.value)
             unexplained = verdict.outcome == "wrong" and not verdict.mistake
             if (
                 unexplained
@@ -72,6 +72,11 @@ class Judge:
                 and self.syntax.has_commas(seen.sources, name)
             ):
                 verdict = self._malformed(verdict, question, Answer("comma"), seen)
+            if breach := breach_of(expected.forms, seen.ran, name):
+                told = phrase(self.language, f"demands.{breach[0]}", name=name, call=breach[1])
+                verdict = replace(
+                    self._slipped(verdict, "wrong", OTHER_METHOD, told), score=0.0, follow_through=False
+                )
         else:
             verdict = self._malformed(verdict, question, answer, seen)
         if seen.mishap and verdict.mistake != "decimal_comma":
@@ -137,6 +142,7 @@ class Judge:
         return phrase(self.language, f"marking.{name}", **values)
 
     def _explained(self, verdict: Verdict, question: Question, found: Diagnosis) -> Verdict:
+        expected = self.key.expected(question)
         names = ", ".join(f"`{name}`" for name in found.follows)
         if found.right:
             message = self.say("follow-through", names=names) if names else self.say("correct")
@@ -149,11 +155,13 @@ class Judge:
             )
         if found.mistake:
             section = self.template.mistake(question.name, found.mistake.name)
-            message = section.body.render(self.key, yours=found.value, **self._earlier(question, found))
+            yours = expected.as_yours(found.value, self.language)
+            message = section.body.render(self.key, yours=yours, **self._earlier(question, found))
+            credit = max(found.mistake.credit, expected.share(found.value))
             return replace(
                 verdict,
-                outcome="partial" if found.mistake.credit else "wrong",
-                score=round(found.mistake.credit * verdict.max_score, 6),
+                outcome="partial" if credit else "wrong",
+                score=round(credit * verdict.max_score, 6),
                 message=f"{message}\n\n{self.say('builds-on', names=names)}" if names else message,
                 mistake=found.mistake.name,
                 mistake_title=french_spacing(section.title, self.language),
@@ -161,11 +169,16 @@ class Judge:
             )
         if found.slip:
             return self._slipped(verdict, "wrong", found.slip, self.say(found.slip, name=question.name))
-        expected = self.key.expected(question)
         message = expected.why_wrong(question.name, found.value, self.language)
         if verdict.typed and expected.continuous and question.kind == "value":
             message = f"{message} {self.say('typed')}"
-        return replace(verdict, outcome="wrong", message=message)
+        score = round(expected.share(found.value) * verdict.max_score, 6)
+        return replace(verdict, outcome="partial" if score else "wrong", score=score, message=message)
+
+    def _with_remarks(self, verdict: Verdict, question: Question, value: Any) -> Verdict:
+        expected = self.key.expected(question)
+        message = f"{verdict.message} {expected.remark(value, self.language)}".rstrip()
+        return replace(verdict, message=message, chart=expected.chart(value, self.language))
 
     def _earlier(self, question: Question, found: Diagnosis) -> dict[str, Any]:
         """The earlier answers that a mistake's text may quote: the ones this student built on."""
@@ -187,22 +200,14 @@ class Judge:
             return replace(
                 verdict, outcome="wrong", message=why_no_return(name, seen, answer.call, self.language)
             )
-        if question.kind == "function" and answer.call < len(seen.reply.returned) and self._is_test(question):
-            return replace(verdict, outcome="wrong", message=self.say("not-true-or-false", name=name))
         if fault == "missing":
             return replace(verdict, message=self.say("missing", name=name))
         form = described(forms_to_judge(self.key.expected(question)), self.language)[answer.call]
-        message = explain(fault, None, name, form, words_for([form], self.language))
+        message = explain(fault, answer.error, name, form, words_for([form], self.language))
         if fault in SLIPS_OF_FORM and question.kind == "value":
             outcome: Outcome = "missing" if fault == "printed" else "wrong"
             return self._slipped(verdict, outcome, SLIPS_OF_FORM[fault], message)
         return replace(verdict, outcome="wrong", message=message)
-
-    def _is_test(self, question: Question) -> bool:
-        """Whether the function's results are truth values, which its form takes for numbers."""
-        givens = self.key.pick(keyword_only(question.compute))
-        results = (question.compute(*deepcopy(arguments), **givens) for arguments in self.key.calls(question))
-        return all(isinstance(result, bool | np.bool_) for result in results)
 
     def _data_used(self, question: Question, seen: Observed) -> set[str]:
         """A function's parameter may have the name of some data."""

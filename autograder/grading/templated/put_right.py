@@ -23,7 +23,9 @@ NUMPY = "__import__('numpy')"  # `np` may be anything by then
 @dataclass(frozen=True)
 class PutRight:
     source: str  # one statement, which sets the answer's name and no other, and reads none of the notebook's
-    solution: str = ""  # of a function: all the code that `source` runs, apart, to define it
+    solution: str = (
+        ""  # of a function, a table or a model: all the code that `source` runs, apart, to define it
+    )
 
 
 def put_right(name: str, keys: Mapping[str, Key], variant: Variant, *, labelled: bool = True) -> PutRight:
@@ -37,7 +39,9 @@ def put_right(name: str, keys: Mapping[str, Key], variant: Variant, *, labelled:
         for question in key.exercise.questions.values()
     }
     key, question = asked[name]
-    if question.kind == "value":
+    if not key.expected(question).is_reused:
+        return PutRight(f"{name} = None")
+    if question.kind == "value" and issubclass(key.expected(question).form["kind"], Entries):
         return PutRight(f"{name} = {_right_value(key, question, labelled)}")
     steps: list[Step] = []
     for cell in variant.cells:
@@ -62,8 +66,6 @@ def as_source(value: Any) -> str:
 
 def _right_value(key: Key, question: Question, labelled: bool) -> str:
     expected = key.expected(question)
-    if not issubclass(expected.form["kind"], Entries):
-        return f"(lambda np: {expected.as_code(expected.value)})({NUMPY})"
     value = np.asarray(expected.value)
     if value.dtype.kind == "f" and not np.any(value % 1):
         # Later code may index with a count, or select with a truth value.

@@ -1,6 +1,5 @@
 """Whether what is put right already holds the answer being judged. If so, it is kept from that answer's run."""
 
-import copy
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from autograder.authoring.arguments import as_passed
 from autograder.authoring.exercise import Question
 from autograder.authoring.expected import forms_to_judge
-from autograder.authoring.form import conform
+from autograder.authoring.form import conform, reader_of
 from autograder.authoring.key import Key
 from autograder.model.plain_data import read_with
 
@@ -26,8 +26,9 @@ def hold_answer(values: Sequence[Any], key: Key, question: Question) -> bool:
         return any(_passes_for_function(value, key, question) for value in values)
     expected = key.expected(question)
     form = forms_to_judge(expected)[0]
-    for value in values:
-        fault, answer = conform(read_with(form["kind"].read, value), form)
+    # Reading a model calls it, and the author's other functions were not made for its inputs.
+    for value in (value for value in values if not isinstance(value, FunctionType)):
+        fault, answer = conform(read_with(reader_of([form]), value), form)
         if fault is None and expected.accepts(answer):
             return True
     return only_repeats(expected.value, values)
@@ -49,7 +50,7 @@ def is_labels(numbers: Any) -> bool:
 
 
 def _numbers(value: Any) -> np.ndarray:
-    with suppress(TypeError, ValueError):
+    with suppress(TypeError, ValueError, LookupError):
         return np.asarray(value, dtype=float)
     return np.array([])
 
@@ -62,11 +63,11 @@ def _passes_for_function(value: Any, key: Key, question: Question) -> bool:
     if not isinstance(value, FunctionType):
         return False
     expected = key.expected(question)
-    answers = []
+    answers, read = [], reader_of(expected.forms)
     try:
         with np.errstate(all="ignore"), _bounded():
             for arguments, form in zip(key.calls(question), forms_to_judge(expected), strict=True):
-                fault, answer = conform(read_with(form["kind"].read, value(*copy.deepcopy(arguments))), form)
+                fault, answer = conform(read_with(read, value(*as_passed(arguments))), form)
                 if fault:
                     return False
                 answers.append(answer)

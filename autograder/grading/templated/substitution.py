@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.authoring.demands import breach_of
 from autograder.authoring.exercise import Question, parameters
 from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.key import Key
@@ -74,6 +75,7 @@ class Substitution:
     def rounds(self) -> Rounds:
         """Gives the verdicts that change."""
         lost = [name for name, verdict in self.verdicts.items() if _may_gain(verdict) and self._parses(name)]
+        lost = [name for name in lost if not self._is_in_breach(name)]
         gained = yield from self._try(lost, [])
         suspects = {name: self._working_variables(name) for name in lost if name not in gained}
         shared = list(dict.fromkeys(variable for found in suspects.values() for variable in found))
@@ -139,7 +141,7 @@ class Substitution:
                 continue
             for variable, index in parts_named(self.rerun.lines[at].step, name).items():
                 if variable not in self._given and variable not in self.asked:
-                    with suppress(IndexError, TypeError):  # the student's answer has another shape
+                    with suppress(LookupError, TypeError):  # the student's answer has another shape
                         value = values[name] if index is None else values[name][index]
                         if (after := self.rerun.last_change(variable, at)) is not None:
                             corrections.append(self._setting(Correction(variable, after, name), value))
@@ -192,7 +194,9 @@ class Substitution:
         answer = read_answer(name, read, (), forms_to_judge(expected))
         if answer.fault or read.error or (question.kind == "value" and only_repeats(answer.value, received)):
             return False
-        return expected.accepts(answer.value) or rounding_of(key, name).accepts(answer.value)
+        with suppress(Exception):  # an author's own check may fail on a value that the student never gave
+            return expected.accepts(answer.value) or rounding_of(key, name).accepts(answer.value)
+        return False
 
     def _is_second_guess(self, name: str, follows: list[str]) -> bool:
         """`"up" if slope == 0 else "down"` answers twice. So among few options, the author must build on it too."""
@@ -221,6 +225,10 @@ class Substitution:
     def _earlier(self, name: str) -> list[str]:
         order = list(self.verdicts)
         return [slip for slip in self.slips if order.index(slip) < order.index(name)]
+
+    def _is_in_breach(self, name: str) -> bool:
+        key, question = self.asked[name]
+        return breach_of(key.expected(question).forms, self.observed[name].ran, name) is not None
 
     def _parses(self, name: str) -> bool:
         defining = [source for source in self.observed[name].sources if name in syntax.bound_names(source)]

@@ -99,7 +99,8 @@ class Steps:
         variable = self.shell.user_ns.get(step.name)
         value, settled = None, variable is not None and variable is not ...
         self.fallout.begin_read(step.name)
-        read = self.readers[step.reader]
+        reader: Callable[..., Any] = self.readers[step.reader]
+        read = reader if step.probe is None else lambda model: reader(model, step.probe)
         try:
             value = _sendable(to_plain if step.calls else read, variable)
             if step.calls and callable(variable):
@@ -231,10 +232,10 @@ def _argument(argument: Any) -> Any:
     return copy.deepcopy(argument)  # a function that sorts its input must not change the next call's
 
 
-def _reader(source: str) -> Callable[[Any], Any]:
+def _reader(source: str) -> Callable[..., Any]:
     defined: dict[str, Any] = {"read": to_plain}
     exec(source, defined)
-    read: Callable[[Any], Any] = defined["read"]
+    read: Callable[..., Any] = defined["read"]
     return read
 
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 from autograder.sandbox import scratch, wire
 from autograder.sandbox.host.launcher import Child, Lane
 from autograder.sandbox.host.meter import TICK, Meter
-from autograder.sandbox.protocol import Failure, Job, Reply, Run, SandboxError
+from autograder.sandbox.protocol import Failure, Job, Read, Reply, Run, SandboxError
 
 _TIMEOUT = Failure("timeout", "Timeout", "the time limit was reached")
 _GARBAGE = Failure("crash", "Crash", "the interpreter stopped making sense")
@@ -145,10 +145,11 @@ class Supervisor:
             replies[-1] = self.replies[index]  # no need to hold both
 
     def allowance(self, index: int) -> float:
-        limits = self.job.limits
+        limits, step = self.job.limits, self.job.steps[index]
+        seconds = limits.cell_seconds * (step.patience if isinstance(step, Read) else 1)
         if index < len(self.replies):
-            return 2 * limits.cell_seconds + 1  # it has finished in time before
-        return min(limits.cell_seconds, max(self.time_left, limits.grace_seconds))
+            return 2 * seconds + 1  # it has finished in time before
+        return min(seconds, max(self.time_left, limits.grace_seconds))
 
     def charge(self, index: int, seconds: float) -> None:
         if index < len(self.replies):
