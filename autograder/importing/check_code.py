@@ -12,7 +12,7 @@ from autograder.importing.statements import PLOTTING, PRINTERS, Statement
 def check_code(answer: Answer, answers: list[Answer], sources: Sources) -> tuple[str, str]:
     """What must be defined first, and the function to decorate."""
     parameters, lines = _computation(answer, answers, sources)
-    body = indent("\n".join([*lines, f"return {answer.variable}"]), "    ")
+    body = indent("\n".join([*lines, f"return {_returned(answer, sources)}"]), "    ")
     picked = ", ".join(parameters)
     if answer.value.kind != "function":
         return "", f"def {answer.name}({picked}):\n{body}"
@@ -23,6 +23,17 @@ def check_code(answer: Answer, answers: list[Answer], sources: Sources) -> tuple
         helpers,
         f"def {answer.name}({signature}):\n    return {answer.name}_as_written({picked})({arguments})",
     )
+
+
+def _returned(answer: Answer, sources: Sources) -> str:
+    """A model is tried on rows like those that it was last fitted on."""
+    behind = sources.program.behind(answer.last, [answer.variable], instead=sources.instead)
+    for statement in reversed(behind if answer.value.kind == "model" else []):
+        for node in ast.walk(statement.tree):
+            match node:
+                case ast.Call(ast.Attribute(attr="fit"), [inputs, *_]):
+                    return f"Model({answer.variable}, {ast.unparse(inputs)})"
+    return answer.variable
 
 
 def _computation(answer: Answer, answers: list[Answer], sources: Sources) -> tuple[list[str], list[str]]:

@@ -32,7 +32,8 @@ def exercise_text(layout: Layout) -> str:
     if notes:
         heading += ["# What was not carried over as it was:", *notes]
     imports = [line for used, line in IMPORTS.items() if used in body]
-    start = f"from autograder import Exercise{', vary' if 'vary(' in body else ''}\n\nexercise = Exercise()"
+    helpers = [name for name in ("Exercise", "Model", "vary") if name == "Exercise" or f" {name}(" in body]
+    start = f"from autograder import {', '.join(helpers)}\n\nexercise = Exercise()"
     return "\n\n".join(filter(None, ["\n".join(heading), "\n".join(imports), start])) + f"\n\n\n{body}\n"
 
 

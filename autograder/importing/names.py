@@ -12,6 +12,7 @@ from autograder.authoring.exercise import RESERVED_NAMES
 IN_THE_FILE = {
     "exercise",
     "Exercise",
+    "Model",
     "draw",
     "vary",
     "chdir",

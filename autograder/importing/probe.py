@@ -70,6 +70,8 @@ def state_of(value: Any) -> Any:
             return {(name, hashlib.sha1(hashed(column).to_numpy()).digest()) for name, column in columns}
         if isinstance(value, (np.ndarray, list, dict, set, *GENERATORS)):
             return hashlib.sha1(pickle.dumps(value)).digest()
+        if type(value).__module__ == "__main__":  # of a class of the notebook's
+            return id(value), repr(vars(value))
     except Exception:
         pass
     return repr(value) if isinstance(value, float | str) else id(value)

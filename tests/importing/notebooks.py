@@ -71,6 +71,16 @@ TP = [
     ),
 ]
 
+TP += [
+    prose("Ajustez la droite du loyer sur la surface, `droite`."),
+    code(
+        "from sklearn.linear_model import LinearRegression\nX = df[['surface']].values\n"
+        "droite = LinearRegression().fit(X, df['loyer'])"
+    ),
+    prose("Quels sont les logements de Lyon ? Gardez-les dans `df`."),
+    code("df = df[df['ville'] == 'Lyon']"),
+]
+
 
 def marked(cell, **marks):
     return cell | {"metadata": {"nbgrader": {"grade_id": "id", **marks}}}

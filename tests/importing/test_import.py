@@ -80,6 +80,9 @@ def test_a_french_notebook_on_a_csv(course, tmp_path, untried):
         statistics.stdev([620 / 31.5, 910 / 48, 555 / 22.5, 1010 / 64, 1290 / 70.5])
     )
     assert sheet["part"] == np.mean(np.random.default_rng(4).normal(size=400) > 0)
+    line = statistics.linear_regression([31.5, 48, 22.5, 64, 70.5], [620, 910, 555, 1010, 1290])
+    assert sheet["droite"].coef_ == pytest.approx([line.slope])
+    assert sheet["df_2"]["loyer"].tolist() == [910, 555, 1290]
     assert "Rangez votre réponse dans `ecart`" in sheet.text
     assert "read_csv" not in sheet.text
 
