@@ -46,7 +46,9 @@ def find_answers(
     program = sources.program
     names = Names(datum.name for data in sources.data.values() for datum in data)
     # A blank notebook would already hold an answer that had the name of something given.
-    names.taken |= {name for each in program.statements if each.part == "given" for name in describe(each.tree).binds}
+    names.taken |= {
+        name for each in program.statements if each.part == "given" for name in describe(each.tree).binds
+    }
     variables = {name for each in program.statements for name in each.step.changes}
     answers = []
     for cell in notebook.cells:

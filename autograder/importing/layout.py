@@ -181,7 +181,12 @@ class Layout:
         if statement in self.sources.data:
             lines = self._give_data(statement, first)
         elif obstacle := self._why_not_given(statement):
-            self.notes.append(Note(statement.cell.number, f"{statement.quoted} is left out: {obstacle.replace(statement.quoted, 'it')}."))
+            self.notes.append(
+                Note(
+                    statement.cell.number,
+                    f"{statement.quoted} is left out: {obstacle.replace(statement.quoted, 'it')}.",
+                )
+            )
             return
         else:
             origins = self.program.origins[statement]
