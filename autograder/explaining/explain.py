@@ -31,8 +31,8 @@ from autograder.model.explanation import Explanation
 from autograder.model.limits import Limits
 from autograder.model.result import Verdict
 
-# A known mistake is a formula. It can give the same value as one of these, and would then name the wrong cause.
-OF_CONTROL = {
+# Slips of programming. A known mistake is about the formula: if it gives the same value, it names the wrong cause.
+OF_PROGRAMMING = {
     "best_not_kept",
     "carried_over",
     "falls_off",
@@ -41,6 +41,7 @@ OF_CONTROL = {
     "not_reset",
     "outside_loop",
     "overwritten",
+    "power",
     "reseeded",
     "reset_in_loop",
     "return_in_loop",
@@ -85,7 +86,7 @@ def explain(notebook: Notebook, name: str, runner: Runner, shared: Shared, limit
     repair = None if case.is_typed else find_repair(case, briefly=bool(verdict.mistake) and not doubted)
     # A number typed from their own data would make the mistake fail elsewhere too.
     upheld = not (doubted and (repair or not case.has_own_numbers))
-    if repair and repair.changes[0].edit.slip in OF_CONTROL:
+    if repair and repair.changes[0].edit.slip in OF_PROGRAMMING:
         upheld = not verdict.mistake
     findings = _findings(case, repair, language, named=bool(verdict.mistake) and upheld)
     if case.is_function:

@@ -39,7 +39,8 @@ CHANGE_THE_DRAWS = {
 }
 OF_NAMING = {"variable", "other_data", "number", "fixed_number", "position", "off_by_one", "loop_values"}
 MOST_PROOFS = 6
-EXACTLY = 0.02  # of the tolerance, where there is no other data set to try
+# Shares of the tolerance: for several edits, and for where there is no other data set to try.
+VERY_NEAR, EXACTLY = 0.1, 0.02
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,8 @@ class Search:
             passed = [one for one in passed if self._is_promising(one)]
         if not self.case.can_be_proven:
             passed = [one for one in passed if self._is_credible_unproven(one.version)]
+        if not self.case.is_simulated:  # two edits have many ways to come near by luck
+            passed = [one for one in passed if len(one.version.changes) == 1 or self._is_very_near(one.score)]
         passed.sort(key=lambda one: one.version.cost + one.version.plain_cost)
         versions = [one.version for one in passed]
         for batch in _batches(versions, (1, 1, 2) if self.case.is_simulated else (6,)):
@@ -149,6 +152,10 @@ class Search:
             if proven := self._proven(batch):
                 return proven[0]
         return None
+
+    def _is_very_near(self, score: Score) -> bool:
+        pairs = zip(self.target.expected, score.answers, strict=True)
+        return all(right.accepts(answer, VERY_NEAR) for right, answer in pairs)
 
     def _is_credible_unproven(self, version: Version) -> bool:
         """It makes the code run, or puts a likely name or number right. Arithmetic can reach a constant anyhow."""

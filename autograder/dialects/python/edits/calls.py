@@ -83,6 +83,9 @@ def _other_function(code: Code, call: Applied) -> Iterator[Edit]:
     for name, slip in meant.items():
         cost = RARE if slip == "function" else USUAL
         yield code.replace(call.call, _calling(code, call, name), ATOM, slip, cost, call.function)
+    if call.function in ("int", "astype"):
+        text = code.with_part(call.call, call.operand, f"np.round({code.text(call.operand)})", ATOM)
+        yield code.replace(call.call, text, ATOM, "truncated", USUAL)
     if call.function in ("min", "max") and not call.is_method:
         match call.call.args:
             case [ast.List([first, second]) | ast.Tuple([first, second])]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from autograder.dialects.edit import COMMON, FAR, RARE, USUAL, Edit, Splice
 from autograder.dialects.python.edits.code import Code, applied
@@ -149,9 +149,13 @@ def _not_started_again(code: Code, loop: Loop) -> Iterator[Edit]:
                 starts[name] = f"{name} = 0"
             case ast.Call(ast.Attribute(ast.Name(name), "append")):
                 starts[name] = f"{name} = []"
-    set_here = {name for node in code.nodes if isinstance(node, ast.Assign) for name in describe(node).binds}
+    latest: dict[
+        str, bool
+    ] = {}  # by name, whether an assignment was the last thing above the loop to touch it
+    for statement in takewhile(lambda statement: statement is not loop, code.tree.body):
+        latest |= dict.fromkeys(describe(statement).alters, isinstance(statement, ast.Assign))
     if isinstance(code.parents[loop], ast.Module):
-        slip, names = "carried_over", [name for name in starts if name not in set_here]
+        slip, names = "carried_over", [name for name in starts if not latest.get(name)]
     else:
         slip, names = "total_not_reset", list(starts)
     if names:

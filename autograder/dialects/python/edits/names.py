@@ -82,7 +82,7 @@ def _other_variable(
         if function and name not in local and other in local:
             slip, cost = "global_in_function", USUAL
         elif {name, other} <= code.scope.data and sort == other_sort == "array":
-            slip = "other_data"
+            slip, cost = "other_data", cost - 0.5 * (other in in_guide)
         else:
             slip = "variable"
         if other in code.unused_names:

@@ -231,6 +231,8 @@ def _other_constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
                 node is parent.right or isinstance(parent.op, ast.Mult)
             ):
                 del others["1"]
+        elif isinstance(parent, ast.Call) and len(parent.args) == 1 and slip == "position":
+            del others["0"], others["1"]  # which would cancel a loop
         for text, cost in others.items():
             if text != repr(value) and (not of_axis or text in ("0", "1")):
                 level = SIGN if text[0] == "-" else ATOM

@@ -115,7 +115,11 @@ def _one_step_more(code: Code, node: ast.expr) -> Iterator[Edit]:
         if step.template == undoing:
             continue
         if sort != step.not_on and not (position and step.slip in ("no_root", "no_square", "complement")):
-            cost = USUAL if position and step.slip == "off_by_one" else step.cost + remoteness
+            cost = step.cost + remoteness
+            if step.slip == "off_by_one" and position:
+                cost = USUAL
+            elif step.slip == "off_by_one" and code.text(node).startswith("len("):
+                cost = FAR  # another sample may well be one longer for everyone
             text = step.template.format(code.tight(node, step.needs))
             opposite = {"no_square": "extra_square", "no_root": "extra_root"}.get(step.slip, "extra_step")
             if step.slip in ("sign", "complement", "factor", "off_by_one", "reversed"):
