@@ -162,7 +162,13 @@ class Search:
         edit = version.changes[0].edit
         if self.start.answers[0] is None and edit.cost <= USUAL:
             return True
-        return edit.slip in OF_NAMING and (version.cost < edit.cost or edit.cost < COMMON)
+        is_nearer_the_solution = version.cost < edit.cost
+        uses_an_unused_name = edit.slip == "variable" and edit.cost < COMMON
+        return (
+            edit.slip in OF_NAMING
+            and len(edit.splices) == 1
+            and (is_nearer_the_solution or uses_an_unused_name)
+        )
 
     def _is_promising(self, light: Tried) -> bool:
         """Much passes in a light run's wide band. But those runs share their random numbers, so what an edit
