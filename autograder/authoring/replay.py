@@ -9,10 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib import import_module
 from types import CodeType
 from typing import Any
 
 import numpy as np
+
+from autograder.authoring.tables.record import is_pandas
 
 HOOK, MEAN = "_riskgrader_value", "_riskgrader_mean"
 MOST_VALUES = 5_000  # a run that computes more is a simulation or a long descent
@@ -94,6 +97,8 @@ class Replay:
             return values.mean() if hasattr(values, "mean") else np.mean(values)
 
         variables = {"np": np, HOOK: hook, MEAN: mean} | _writable(self._data)
+        if any(map(is_pandas, variables.values())):
+            variables["pd"] = import_module("pandas")  # as the cell that gives a table does
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             for statement in self._program.statements:
                 variables |= _writable(self._earlier)

@@ -32,10 +32,17 @@ class Origin:
 ORIGIN = Format(Origin)
 
 
+def is_folded(source: str) -> bool:
+    """Such as the form check or a packed table, of which only the title is for reading."""
+    return source.startswith("# @title ")
+
+
 def free_cell(identifier: str, kind: str, source: str, **metadata: Any) -> Node:
     node: Node = {"cell_type": kind, "id": identifier[-64:], "metadata": metadata, "source": source}
     if kind == "code":
         node |= {"execution_count": None, "outputs": []}
+        if is_folded(source):
+            metadata |= FOLDED
     return node
 
 
@@ -64,8 +71,6 @@ def nbgrader_cell(cell: Cell, points: float | None = None, source: str | None = 
     metadata: Node = {"deletable": False, "nbgrader": nbgrader}
     if not solution:
         metadata["editable"] = False
-    if cell.id == "notebook-checker":
-        metadata |= FOLDED
     return free_cell(cell.id, kind, source, **metadata)
 
 

@@ -11,7 +11,7 @@ from autograder.authoring.assignment import load_assignment
 from autograder.gradebook.marks.reading import Mark
 from autograder.model.course import Course
 from autograder.model.errors import Problem
-from autograder.model.ipynb import NUMBERED, Node
+from autograder.model.ipynb import NUMBERED, Node, is_folded
 from autograder.model.variant import Variant
 from autograder.release.render import statement_images
 
@@ -55,7 +55,8 @@ def read_materials(course: Course, variant: Variant, solutions: bool) -> dict[st
         elif cell.role == "figure":
             setting.append({"cell_type": "markdown", "source": pictures.get(cell.id, cell.source)})
         elif cell.role in ("data", "given"):
-            setting.append({"cell_type": "code", "source": cell.source})
+            source = f"{', '.join(cell.data)} = ..." if cell.data and is_folded(cell.source) else cell.source
+            setting.append({"cell_type": "code", "source": source})
         elif cell.role == "statement":
             heading, _, statement = cell.source.partition("\n")
             number = NUMBERED.match(heading)

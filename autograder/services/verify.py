@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 
 from autograder import sandbox
 from autograder.authoring.assignment import Assignment
+from autograder.authoring.tables.record import is_table
 from autograder.grading.preloading import libraries_in
-from autograder.model.course import Course
+from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
+from autograder.release.draw import draw_variant
 from autograder.services.authoring import load_templated
 from autograder.system.processors import cores
 from autograder.system.progress import Stages, no_stages
@@ -50,10 +52,17 @@ def verify(course: Course, assignment: str | None, variants: int, stages: Stages
 def require_sound(
     course: Course, assignment: Assignment, variants: int, stages: Stages, *, images: bool
 ) -> proof.Report:
-    preload = libraries_in(question.solution for _, question in assignment.questions)
+    code = [question.solution for _, question in assignment.questions]
+    code += [given for part in assignment.parts for given, _ in part.exercise.given_code.values()]
+    textbook = draw_variant(assignment, proof.SECRET, TEXTBOOK, assignment.languages[0])
+    if any(is_table(value) for draw in textbook.draws.values() for value in draw.data.values()):
+        code.append("import pandas")
+    preload = libraries_in(code)
     # Only the course's own code runs here, so a machine that cannot confine may go on.
     confined = sandbox.why_unconfinable() is None
-    pool = sandbox.Pool(cores(), confined=confined, preload=preload, hidden=course.private_paths)
+    pool = sandbox.Pool(
+        cores(), confined=confined, preload=preload, hidden=course.private_paths, data=course.data_folders
+    )
     try:
         with pool, stages(f"Verifying {assignment.name}") as progress:
             report = proof.verify(

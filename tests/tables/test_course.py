@@ -15,6 +15,7 @@ from autograder.practice.notebook import Practice
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.publish import Order, orders_for, publish, publish_one
+from autograder.reports.materials import read_materials
 from tests.classroom import cell
 from tests.grading.bench import copy_of, grade_cases, rewritten, stripped, without
 
@@ -48,6 +49,7 @@ def test_the_notebook_gives_shared_data_once_and_packs_the_large_table(survey):
     assert record.draws["explore"].data != read_record(survey.course, "s2", "survey").draws["explore"].data
     notebook = survey.notebook("release", "s1", "survey")
     assert "Lyon" not in cell(notebook, TRIPS)["source"]
+    assert cell(notebook, TRIPS)["metadata"]["jupyter"]["source_hidden"]
     assert "'mode': ['bus', 'bike']" in cell(notebook, FARES)["source"]
     assert "| town | mode | minutes | cost | day |" in cell(notebook, f"{TRIPS}-rows")["source"]
 
@@ -81,10 +83,16 @@ def test_marks(survey, tmp_path):
         "readable": pasted(FARES),
         "gaps": pasted("explore-data-1"),
         "dropped": added("typical", "trips = trips.dropna()"),
+        "wrong": lambda work: rewritten(
+            work.solved(), "spent", lambda _: f"{new_column}\nspent = trips.double.sum()"
+        ),
     }
     marks, _ = grade_cases(room, cases, assignment="survey")
-    assert {name: marks[name].score for name in cases} == dict.fromkeys(cases, 3) | {"dropped": 2}
+    assert {name: marks[name].score for name in cases} == dict.fromkeys(cases, 3) | {"dropped": 2, "wrong": 2}
     assert "changed `trips`" in marks["dropped"].questions["spent"].message
+    assert "changed" not in marks["wrong"].questions["spent"].message
+    setting = str(read_materials(room.course, read_record(room.course, "wrong", "survey"), False)["typical"])
+    assert ("b64decode" in setting, "| minutes |" in setting) == (False, True)
     carried = {name: marks[name].result.carries for name in cases if marks[name].result.carries}
     assert carried == {"packed": {"s2": ["trips"]}, "readable": {"s2": ["fares"]}, "gaps": {"s2": ["waits"]}}
 

@@ -88,7 +88,7 @@ class Steps:
         changed = tuple(
             name
             for name, before in self.watched.items()
-            if name not in step.watch and _fingerprint(variables.get(name)) != before
+            if name not in step.watch and not _is_kept(variables.get(name), before)
         )
         for name in changed:
             del self.watched[name]
@@ -246,9 +246,22 @@ def _sendable(read: Callable[[Any], Any], value: Any) -> Plain:
     return plain
 
 
+def _is_kept(value: Any, before: object) -> bool:
+    """A table may gain columns."""
+    now = _fingerprint(value)
+    return (
+        before.items() <= now.items() if isinstance(before, dict) and isinstance(now, dict) else now == before
+    )
+
+
 def _fingerprint(value: Any) -> object:
-    """Equal for equal data, be it held in a list or an array."""
+    """Equal for equal data, be it held in a list or an array. A table has one for each column."""
     try:
+        if hasattr(value, "columns"):
+            levels = [(name, value.index.get_level_values(name)) for name in value.index.names if name]
+            return {name: _fingerprint(column) for name, column in [*levels, *value.items()]}
+        if hasattr(value, "isna") and value.dtype.kind not in "biuf":
+            return hash(tuple(value.to_numpy(object, na_value=None)))
         numbers = np.asarray(value, dtype=float)
         return numbers.shape, numbers.tobytes()
     except Exception:
