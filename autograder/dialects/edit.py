@@ -43,6 +43,7 @@ class Scope:
     names: Mapping[str, Sort]  # that are set before the code runs
     data: frozenset[str]  # those of them that the notebook gives
     guide: str  # other code for the same question, from which small terms are borrowed
+    has_tables: bool = False  # among the data
 
 
 def edited(source: str, edits: Iterable[Edit]) -> str:

@@ -27,8 +27,8 @@ from autograder.sandbox import SandboxError, why_unconfinable
 from autograder.system.progress import Progress, no_progress
 
 SAVE_EVERY = 50  # students
-# About the notebook and not the code, and fully explained already.
-NOT_SEARCHED = ("not_a_code_cell", "text_for_number", "decimal_comma")
+# Not about what the code computes, and fully explained already.
+NOT_SEARCHED = ("not_a_code_cell", "text_for_number", "decimal_comma", "other_method")
 
 
 @dataclass

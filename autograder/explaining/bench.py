@@ -149,7 +149,7 @@ class Target:
 
     def _compare(self, expected: Expected, plain: Plain) -> tuple[Any, bool, float]:
         try:
-            fault, answer = conform(plain, expected.form | {"labels": expected.labels})
+            fault, answer = conform(plain, expected.forms[0])
         except (TypeError, ValueError, LookupError):  # forged, since only a reader of its own bounds it
             return None, False, 0.0
         if fault:

@@ -8,6 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from autograder.authoring.passage import CODE, Passage
+from autograder.authoring.tables.record import is_pandas
 from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.edit import Scope, Sort
 from autograder.dialects.python.dataflow import Step, steps_of
@@ -74,7 +75,8 @@ class Excerpt:
                     }
         for key in sheet.keys.values():
             names |= {name: _sort_of(key.value(name)) for name in key.exercise.questions if name in names}
-        return Scope(self.name, names, frozenset(names.keys() & data.keys()), guide)
+        has_tables = any(map(is_pandas, data.values()))
+        return Scope(self.name, names, frozenset(names.keys() & data.keys()), guide, has_tables)
 
 
 def solution_excerpt(sheet: Sheet, name: str) -> Excerpt:
@@ -89,7 +91,8 @@ def solution_excerpt(sheet: Sheet, name: str) -> Excerpt:
             parts += steps_of(Passage(question.solution, question.place, CODE).render(key))
             if cell.question == name:
                 break
-            parts.append(RightAnswer(cell.question))
+            if sheet.is_reused(cell.question):
+                parts.append(RightAnswer(cell.question))
     needed = _needed(parts, {name}, _of_its_exercise(sheet, name))
     code = "\n".join(part.source for part in needed if isinstance(part, Step))
     return Excerpt(name, code, [part for part in needed if not isinstance(part, Step)])
@@ -176,7 +179,14 @@ def _earlier_questions(sheet: Sheet, name: str) -> list[str]:
 
 
 def _of_its_exercise(sheet: Sheet, name: str) -> list[str]:
-    return list(sheet.asking(name)[0].exercise.questions)
+    """But for models and learners, which are slow to put right."""
+    key = sheet.asking(name)[0]
+    asked = (question for question in key.exercise.questions.values() if question.kind != "written")
+    return [
+        question.name
+        for question in takewhile(lambda question: question.name != name, asked)
+        if key.expected(question).can_be_repaired
+    ]
 
 
 def _sort_of(value: object) -> Sort:

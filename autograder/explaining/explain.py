@@ -48,6 +48,7 @@ OF_PROGRAMMING = {
     "starting_value",
     "total_not_reset",
 }
+DIFFERENCE = "difference"  # the cause, where the kind of answer itself says which part is wrong
 COMMON_SLIPS = ("sign", "factor_100", "factor_1000", "too_few_digits")
 
 
@@ -69,6 +70,19 @@ def without_running(verdict: Verdict, language: str, *, searched: bool = True) -
 
 
 def explain(notebook: Notebook, name: str, runner: Runner, shared: Shared, limits: Limits) -> Explanation:
+    verdict, language = notebook.verdicts[name], notebook.language
+    key, question = notebook.sheet.asking(name)
+    right = key.expected(question)
+    explanation = (
+        _searched(notebook, name, runner, shared, limits)
+        if right.can_be_repaired
+        else without_running(verdict, language)
+    )
+    is_particular = right.explains_itself and verdict.outcome in ("wrong", "partial")
+    return replace(explanation, cause=DIFFERENCE) if is_particular and not explanation.cause else explanation
+
+
+def _searched(notebook: Notebook, name: str, runner: Runner, shared: Shared, limits: Limits) -> Explanation:
     verdict, language = notebook.verdicts[name], notebook.language
     case = _case_of(notebook, name, runner, shared, limits)
     earlier = listed(_lost_earlier(notebook, case), language)
@@ -116,7 +130,9 @@ def _case_of(notebook: Notebook, name: str, runner: Runner, shared: Shared, limi
     sheet, verdict = notebook.sheet, notebook.verdicts[name]
     solution = solution_excerpt(sheet, name)
     earlier = list(notebook.verdicts)[: list(notebook.verdicts).index(name)]
-    put_right = [other for other in earlier if _is_put_right(notebook.verdicts[other])]
+    put_right = [
+        other for other in earlier if _is_put_right(notebook.verdicts[other]) and sheet.is_reused(other)
+    ]
     answer = answer_excerpt(sheet, notebook.pieces, name, verdict.work, put_right, offered_by(solution))
     key, question = sheet.asking(name)
     return Case(
@@ -178,7 +194,7 @@ def _observations(case: Case, language: str) -> list[Finding]:
         found.append(common_error(case.verdict, language))
     if case.is_function or not any(case.as_written.errors):
         found.append(what_it_reads(case, language))
-    if not case.is_function and case.verdict.value is not None:
+    if not (case.is_function or case.expected(case.sheet).explains_itself) and case.verdict.value is not None:
         found.append(wrong_entries(case, language))
     return list(filter(None, found))
 
@@ -200,7 +216,12 @@ def _told(case: Case, upheld: bool, findings: Sequence[Finding], language: str) 
         if findings or not is_well_formed:
             return ""
         return right.why_wrong(case.name, answers if case.is_function else answers[0], language)
-    if findings and is_well_formed and verdict.outcome == "wrong" and not verdict.mistake:
+    if (
+        findings
+        and is_well_formed
+        and verdict.outcome == "wrong"
+        and not (verdict.mistake or right.explains_itself)
+    ):
         return verdict.message.partition("\n\n")[2]
     return verdict.message
 

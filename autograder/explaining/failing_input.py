@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from autograder.authoring.arguments import TableArgument
 from autograder.authoring.expected import Expected
+from autograder.authoring.tables.code import lines_of
+from autograder.authoring.tables.record import record_table
 from autograder.dialects.discovery import DEFAULT
-from autograder.explaining.bench import Series, Target
+from autograder.explaining.bench import Series, Target, Trial
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import Excerpt
 from autograder.explaining.findings import Finding, finding
@@ -38,12 +41,19 @@ def failing_input(
                 one or other for one, other in zip(passes, Target(expected).score(alone).right, strict=True)
             ]
         for at, right in enumerate(passes):
-            call = f"{case.name}({', '.join(map(DEFAULT.writing.literal, calls[at]))})"
+            call = f"{case.name}({', '.join(map(_as_typed, calls[at]))})"
             # A slow method may be right, but not on the answer that ran out of time when it was graded.
             slow = trial.errors[at] == "Timeout" and case.verdict.outcome != "timeout"
             if not right and not slow and len(call) <= LONGEST:
                 return _worded(code_span(call), trial.values[at], trial.errors[at], expected[at], language)
     return None
+
+
+def _as_typed(argument: Any) -> str:
+    if isinstance(argument, TableArgument):
+        lines = lines_of(record_table(argument.table), DEFAULT.writing.literal)
+        return "".join(line.strip() for line in lines).replace(",}", "}").replace(",)", ")")
+    return DEFAULT.writing.literal(argument)
 
 
 def _worded(call: str, value: Plain, error: str, right: Expected, language: str) -> Finding:
@@ -54,17 +64,20 @@ def _worded(call: str, value: Plain, error: str, right: Expected, language: str)
     elif value is None:
         outcome = phrase(language, "explaining.returns-nothing")
     else:
-        outcome = phrase(language, "explaining.gives", value=code_span(_spelt(value)))
+        outcome = phrase(language, "explaining.gives", value=code_span(_spelt(value, right)))
     disclosure = phrase(
         language, "explaining.should-give", call=call, value=code_span(right.as_code(right.value))
     )
     return finding(language, "failing_input", disclosure, call=call, outcome=outcome)
 
 
-def _spelt(value: Any) -> str:
+def _spelt(value: Any, right: Expected) -> str:
+    [answer] = Target(right).score(Trial([value], [""])).answers
+    if answer is not None:
+        return right.as_code(answer)
     match value:
         case {"type": str(kind)}:
             return f"<{kind}>"
-        case {"values": list(values)}:
+        case {"values": list(values)} | {"tree": values}:
             return in_full(values)
     return in_full(value)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from autograder.authoring.demands import breach_of
 from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.edit import COMMON, USUAL
 from autograder.explaining.bench import Call, Score, Series, Target
@@ -143,6 +144,7 @@ class Search:
             passed = [one for one in passed if self._is_credible_unproven(one.version)]
         if not self.case.is_simulated:  # two edits have many ways to come near by luck
             passed = [one for one in passed if len(one.version.changes) == 1 or self._is_very_near(one.score)]
+        passed = [one for one in passed if self._is_allowed(one.version)]
         passed.sort(key=lambda one: one.version.cost + one.version.plain_cost)
         versions = [one.version for one in passed]
         for batch in _batches(versions, (1, 1, 2) if self.case.is_simulated else (6,)):
@@ -152,6 +154,12 @@ class Search:
             if proven := self._proven(batch):
                 return proven[0]
         return None
+
+    def _is_allowed(self, version: Version) -> bool:
+        """A question may forbid the very call that would mend the code."""
+        return not breach_of(
+            self.case.expected(self.case.sheet).forms, (*self.setting, version.source), self.case.name
+        )
 
     def _is_very_near(self, score: Score) -> bool:
         pairs = zip(self.target.expected, score.answers, strict=True)

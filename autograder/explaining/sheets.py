@@ -34,6 +34,11 @@ class Sheet:
             if name in key.exercise.questions
         )
 
+    def is_reused(self, name: str) -> bool:
+        """A figure is not, so it is never put right."""
+        key, question = self.asking(name)
+        return key.expected(question).is_reused
+
     def right(self, name: str) -> str:
         """The code that gives this answer its right value."""
         if name not in self._right:

@@ -3,7 +3,6 @@
 Authors state no precondition. So whatever holds in all their calls, such as an order, is taken to be one.
 """
 
-import copy
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, pairwise, product
@@ -11,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.authoring.arguments import TableArgument, as_passed, for_travel
 from autograder.authoring.exercise import Question, keyword_only
-from autograder.authoring.expected import Expected, as_expected
+from autograder.authoring.expected import Expected, as_results
 from autograder.authoring.key import Key
-from autograder.explaining.bench import Call
+from autograder.explaining.bench import Call, Target
 
 FRESH_DRAWS = 2
 LENGTHS = (0, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6)
@@ -26,7 +26,7 @@ def trial_inputs(key: Key, question: Question) -> list[Call]:
     """The smallest first."""
     models = list(key.calls(question))
     for number in range(FRESH_DRAWS):
-        models += key.call(question.inputs, rng=np.random.default_rng(number))
+        models += map(for_travel, key.call(question.inputs, rng=np.random.default_rng(number)))
     models = list({repr(call): tuple(call) for call in models}.values())
     rules = [rule for rule in _possible_rules(len(models[0])) if all(_obeys(call, rule) for call in models)]
     rng = np.random.default_rng(0)
@@ -45,19 +45,27 @@ def trial_inputs(key: Key, question: Question) -> list[Call]:
 
 
 def size_of(value: Any) -> int:
+    if isinstance(value, TableArgument):
+        return int(value.table.size)
     if isinstance(value, list | tuple):
         return sum(map(size_of, value))
     return int(value.size) if isinstance(value, np.ndarray) else 1
 
 
 def _expected_of(key: Key, question: Question, call: Call) -> Expected | None:
+    first = Target(key.expected(question)).expected[0]
     try:
         with np.errstate(divide="raise", invalid="raise"):
-            returned = question.compute(*copy.deepcopy(call), **key.pick(keyword_only(question.compute)))
-            right = None if returned is None else as_expected(returned)
+            returned = question.compute(*as_passed(call), **key.pick(keyword_only(question.compute)))
+            right = None if returned is None else _read_like(first, returned)
     except Exception:
         return None
-    return None if right is None or right.near_tie else right
+    is_read_alike = right and right.form["kind"].read is first.form["kind"].read
+    return right if right and is_read_alike and not right.near_tie else None
+
+
+def _read_like(first: Expected, returned: Any) -> Expected:
+    return (None if isinstance(returned, Expected) else first.alike(returned)) or as_results([returned])[0]
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,8 @@ def _is_sequence(value: Any) -> bool:
 
 
 def _shape(value: Any) -> tuple[int, ...]:
+    if isinstance(value, TableArgument):
+        return (len(value.table),)
     return value.shape if isinstance(value, np.ndarray) else (len(value),) if _is_sequence(value) else ()
 
 
@@ -117,6 +127,9 @@ def _variation(model: Call, models: list[Call], length: int | None, rng: np.rand
 
 
 def _taken(value: Any, positions: Any, axis: int) -> Any:
+    if isinstance(value, TableArgument):
+        rows, is_numbered = value.table.iloc[positions], type(value.table.index).__name__ == "RangeIndex"
+        return for_travel((rows.reset_index(drop=True) if is_numbered else rows,))[0]
     if isinstance(value, np.ndarray):
         return value.take(positions, axis)
     return type(value)(value[position] for position in positions)
@@ -171,8 +184,8 @@ def _rows(value: Any) -> Any:
 
 
 OF_ONE: list[Callable[[Any], Any]] = [
-    lambda value: len(value) > 0,
-    lambda value: len(value) > 1,
+    lambda value: _shape(value)[0] > 0,
+    lambda value: _shape(value)[0] > 1,
     lambda value: value.shape[1] > 1 if isinstance(value, np.ndarray) else False,
     lambda value: all(a <= b for a, b in pairwise(value[:LONGEST_COMPARED])),
     lambda value: all(a >= b for a, b in pairwise(value[:LONGEST_COMPARED])),

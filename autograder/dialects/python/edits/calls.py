@@ -30,6 +30,11 @@ CONFUSED = [
     ("position_or_value", "max argmax"),
     ("position_or_value", "min argmin"),
     ("position_or_value", "sort argsort"),
+    ("position_or_value", "max idxmax"),
+    ("position_or_value", "min idxmin"),
+    ("position_or_value", "argmax idxmax"),
+    ("position_or_value", "argmin idxmin"),
+    ("min_or_max", "idxmin idxmax"),
     ("whole_or_entrywise", "min minimum"),
     ("whole_or_entrywise", "max maximum"),
     ("whole_or_entrywise", "sum cumsum"),
@@ -38,6 +43,10 @@ CONFUSED = [
     ("function", "log log2 log10 exp"),
     ("function", "floor ceil round int float"),
     ("function", "any all"),
+    ("function", "count size nunique sum"),
+    ("function", "isna notna"),
+    ("function", "head tail"),
+    ("function", "sort_values sort_index"),
     ("function", "zeros ones"),
     ("function", "append extend"),
     ("function", "pop remove"),
@@ -49,6 +58,18 @@ CONFUSED = [
 ]
 BUILT_IN = {"sum", "min", "max", "len", "abs", "round", "int", "float", "any", "all", "sorted", "reversed"}
 NOT_METHODS = {"median", "len", "minimum", "maximum", "argsort"}
+OF_TABLES = {
+    "idxmin",
+    "idxmax",
+    "size",
+    "nunique",
+    "isna",
+    "notna",
+    "head",
+    "tail",
+    "sort_values",
+    "sort_index",
+}
 ALONG_AN_AXIS = (REDUCTIONS | {"cumsum", "sort", "argsort", "any", "all"}) - {"len"}
 OPTIONS = {
     "var": ["ddof=0", "ddof=1"],
@@ -56,6 +77,8 @@ OPTIONS = {
     "cov": ["ddof=0"],
     "sort": ["reverse=True"],
     "sorted": ["reverse=True"],
+    "sort_values": ["ascending=False"],
+    "value_counts": ["normalize=True"],
 }
 MOST_ARGUMENTS = 4
 
@@ -82,6 +105,8 @@ def _other_function(code: Code, call: Applied) -> Iterator[Edit]:
             meant = {name: slip for name in names if name != call.function} | meant
     for name, slip in meant.items():
         cost = RARE if slip == "function" else USUAL
+        if name in OF_TABLES and not (call.is_method and code.has_tables):
+            continue
         yield code.replace(call.call, _calling(code, call, name), ATOM, slip, cost, call.function)
     if call.function in ("int", "astype"):
         text = code.with_part(call.call, call.operand, f"np.round({code.text(call.operand)})", ATOM)
@@ -104,7 +129,11 @@ def _other_function(code: Code, call: Applied) -> Iterator[Edit]:
 
 def _calling(code: Code, call: Applied, name: str) -> str:
     head = call.call.func
-    if isinstance(head, ast.Attribute) and not (call.is_method and name in NOT_METHODS) and name != "len":
+    if (
+        isinstance(head, ast.Attribute)
+        and not (call.is_method and name in NOT_METHODS and not code.has_tables)
+        and name != "len"
+    ):
         return code.with_part(call.call, head, f"{code.tight(head.value, ATOM)}.{name}", ATOM)
     return _as_function(code, call, name if name in BUILT_IN else f"np.{name}")
 
@@ -146,7 +175,9 @@ def _other_arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
         options += ["axis=0", "axis=1", "keepdims=True"]
     for option in options:
         if option.partition("=")[0] not in (keyword.arg for keyword in call.keywords):
-            slip = {"d": "divisor", "r": "direction"}.get(option[0], "axis")
+            slip = {"d": "divisor", "r": "direction", "n": "not_averaged"}.get(
+                option[0], "direction" if "ascending" in option else "axis"
+            )
             yield given([*arguments, option], slip, COMMON)
     if function == "range" and len(arguments) == 1:
         yield given(["1", *arguments], "position", COMMON)

@@ -229,6 +229,10 @@ class Code:
             node.id for node in self.nodes if isinstance(node, ast.Name)
         }
 
+    @cached_property
+    def has_tables(self) -> bool:
+        return self.scope.has_tables or "pandas" in self.source
+
     def is_result(self, node: ast.expr) -> bool:
         """Whether a statement stores or returns it whole."""
         parent = self.parents[node]

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from autograder.dialects.edit import COMMON, RARE, USUAL, Edit, Splice
+from autograder.dialects.edit import COMMON, FAR, RARE, USUAL, Edit, Splice
 from autograder.dialects.python.edits.code import ATOM, MODULES, Code
 
 ALIKE = 65  # out of 100, for a misspelling
@@ -88,7 +88,8 @@ def _other_variable(
         if other in code.unused_names:
             cost -= 0.5
         for node in nodes:
-            yield Edit(slip, cost, _renamed(code, [node], {name: other}), name, other)
+            price = FAR if _is_changed(code, node) else cost
+            yield Edit(slip, price, _renamed(code, [node], {name: other}), name, other)
         for line in sorted({node.lineno for node in nodes}):
             if 1 < len(group := [node for node in nodes if node.lineno == line]) < len(nodes):
                 yield Edit(
@@ -96,6 +97,14 @@ def _other_variable(
                 )
         if len(nodes) > 1 and (name not in own or other not in own):
             yield Edit(slip, cost, _renamed(code, nodes, {name: other}), name, other, "everywhere")
+
+
+def _is_changed(code: Code, node: ast.Name) -> bool:
+    """As `a` is in `a[0] = 1`. Changing something else would only cancel that line."""
+    targets = (outer for outer in code.around(node) if isinstance(getattr(outer, "ctx", None), ast.Store))
+    return any(
+        code.span(target)[0] == code.span(node)[0] for target in targets if isinstance(target, ast.expr)
+    )
 
 
 def _undefined(code: Code, nodes: list[ast.Name], known: list[str]) -> Iterator[Edit]:

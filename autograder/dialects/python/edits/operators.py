@@ -1,6 +1,7 @@
 """Slips of operator, of brackets, of comparison, of order and of number."""
 
 import ast
+import json
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -53,7 +54,7 @@ COMPARISONS: dict[type[ast.AST], tuple[str, tuple[str, ...], tuple[str, ...]]] =
     ast.Is: ("is", (), ("==", "is not", "in")),
     ast.IsNot: ("is not", (), ("!=", "is", "not in")),
 }
-LONGEST_CHAIN, LONGEST_LIST = 8, 5
+LONGEST_CHAIN, LONGEST_LIST, LONGEST_LABEL = 8, 5, 40
 
 
 def operator_edits(code: Code) -> Iterator[Edit]:
@@ -211,6 +212,10 @@ def _other_comparison(code: Code, node: ast.Compare) -> Iterator[Edit]:
 
 def _other_constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
     value = node.value
+    if isinstance(value, str):  # the label of a column, or an option
+        for label in dict.fromkeys(_texts_of(code)):
+            if label != value:
+                yield code.replace(node, json.dumps(label, ensure_ascii=False), ATOM, "label", USUAL + 0.5)
     if isinstance(value, bool):
         yield code.replace(node, str(not value), ATOM, "truth", USUAL)
     if isinstance(value, bool) or value is None:
@@ -249,6 +254,11 @@ def _is_a_seed(code: Code, node: ast.Constant) -> bool:
     """Another seed may happen to land in a simulation's band."""
     calls = (outer for outer in code.around(node) if isinstance(outer, ast.Call))
     return any(code.text(call.func).endswith(("seed", "default_rng", "RandomState")) for call in calls)
+
+
+def _texts_of(code: Code) -> list[str]:
+    values = (node.value for node in (*ast.walk(code.guide), *code.nodes) if isinstance(node, ast.Constant))
+    return [value for value in values if isinstance(value, str) and len(value) <= LONGEST_LABEL]
 
 
 def _numbers_of(tree: ast.AST) -> list[float]:

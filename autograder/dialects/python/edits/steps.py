@@ -61,6 +61,7 @@ STEPS = [
     Step("{}.T", ATOM, ATOM, "axes", RARE, "number"),
     Step("len({})", CHOICE, ATOM, "not_counted", RARE, "number"),
 ]
+OF_TABLES = [Step("{}.dropna()", ATOM, ATOM, "missing_values", COMMON, "number")]
 # By the function or operator that is there in the student's code, or in the solution.
 UNDONE = {
     "abs": ("extra_step", "no_absolute"),
@@ -111,7 +112,7 @@ def _one_step_more(code: Code, node: ast.expr) -> Iterator[Edit]:
         if isinstance(node, ast.BinOp)
         else None
     )
-    for step in STEPS:
+    for step in [*STEPS, *(OF_TABLES if code.has_tables else ())]:
         if step.template == undoing:
             continue
         if sort != step.not_on and not (position and step.slip in ("no_root", "no_square", "complement")):
