@@ -12,6 +12,8 @@ from typing import Any
 LOOP = "loop"
 TAKE_NAMES = ("getattr", "agg", "aggregate", "apply", "transform")  # as in `table.agg("mean")`
 
+ALTER = ("append", "extend", "insert", "add", "update", "setdefault", "pop", "remove", "sort", "fill", "fit")
+
 
 class Demands:
     def __init__(self, require: Sequence[str], forbid: Sequence[str], given: Sequence[str]):
@@ -21,8 +23,9 @@ class Demands:
     def breach(self, cells: Sequence[str], name: str) -> tuple[str, str] | None:
         """The name of a sentence of language/demands.toml, and the call. `cells` are all that ran, in order."""
         statements = [tree for cell in cells for tree in self.parsed(cell)]
-        used = set(self.uses(statements, name))
         for word, demanded in (("forbidden", self.forbid), ("required", self.require)):
+            # A doubt goes to the student: a call may well alter the answer where one is required.
+            used = set(self.uses(statements, name, word == "required")) if demanded else set()
             for call in demanded:
                 path = re.sub(r"^(np|pd)\.", lambda short: {"np": "numpy.", "pd": "pandas."}[short[1]], call)
                 # `numpy.polyfit` is also found in `numpy.lib.polyfit`.
@@ -43,9 +46,11 @@ class Demands:
                 continue
         return []
 
-    def uses(self, statements: list[ast.stmt], name: str) -> Iterator[str]:
+    def uses(self, statements: list[ast.stmt], name: str, generous: bool) -> Iterator[str]:
         """Each loop and dotted name in the statements that give `name` its last value."""
-        changes = [self.changed_by(tree) for tree in statements]
+        functions = [tree for tree in statements if isinstance(tree, ast.FunctionDef)]
+        altering = None if generous else {tree.name for tree in functions if self.alters_an_argument(tree)}
+        changes = [self.changed_by(tree, altering) for tree in statements]
         own, (modules, starred) = set(self.given).union(*changes), self.imports(statements)
         pending, seen, read = [(name, len(statements))], set(), set()
         while pending:
@@ -65,7 +70,7 @@ class Demands:
                 if changes[at][wanted[0]]:
                     break
 
-    def changed_by(self, tree: ast.stmt) -> dict[str, bool]:
+    def changed_by(self, tree: ast.stmt, altering: set[str] | None) -> dict[str, bool]:
         """The names that it may set or alter, and whether it replaces each."""
         if isinstance(tree, ast.FunctionDef | ast.ClassDef):
             return {tree.name: True}
@@ -74,13 +79,33 @@ class Demands:
         for node in ast.walk(tree):
             if isinstance(node, ast.alias):
                 changed[node.asname or node.name.partition(".")[0]] = replaces
-            elif isinstance(node, ast.Expr) and isinstance(getattr(node.value, "func", None), ast.Attribute):
-                if (root := self.root_of(node.value)) not in ("np", "plt", "pd"):
-                    changed.setdefault(root, False)
+            elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+                changed |= {
+                    name: False for name in self.altered_by(node.value, altering) if name not in changed
+                }
             elif isinstance(getattr(node, "ctx", None), ast.Store):
                 changed[self.root_of(node)] = replaces and isinstance(node, ast.Name)
         local = self.local_to(tree)
         return {name: whole for name, whole in changed.items() if name not in local}
+
+    def altered_by(self, call: ast.Call, altering: set[str] | None) -> list[str]:
+        """Of a call whose result is dropped. `altering` names the functions that do; if None, any call may."""
+        root, arguments = self.root_of(call), [self.root_of(argument) for argument in call.args]
+        if altering is None:
+            return [] if root in ("print", "display") else ["plt", root, *arguments]
+        in_place = any(keyword.arg == "inplace" for keyword in call.keywords)
+        return (
+            [root]
+            if in_place or getattr(call.func, "attr", "") in ALTER
+            else arguments
+            if root in altering
+            else []
+        )
+
+    def alters_an_argument(self, function: ast.FunctionDef) -> bool:
+        changes = (self.changed_by(tree, set()) for tree in function.body)
+        altered = {name for change in changes for name, replaced in change.items() if not replaced}
+        return any(argument.arg in altered for argument in function.args.args)
 
     def root_of(self, node: Any) -> str:
         while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):

@@ -42,7 +42,7 @@ def as_results(returned: Sequence[Any]) -> list[Expected]:
         Text(value, strict=True) if isinstance(value, str) else as_expected(value) for value in returned
     ]
     if len({result.form["kind"].read for result in results}) > 1:
-        for model in results:
+        for model in sorted(results, key=lambda result: not result.kind.holds_numbers):
             if all(alike := [model.alike(value) for value in returned if not isinstance(value, Expected)]):
                 bare = iter(filter(None, alike))
                 return [value if isinstance(value, Expected) else next(bare) for value in returned]

@@ -221,7 +221,8 @@ class Learner(Expected):
     def chart(self, answer: Any, language: str) -> Chart:
         (x, y), truth = self.trials.calls[0], self.trials.truths[0]
         bottom, top = min(y.min(), truth.min()), max(y.max(), truth.max())
-        low, high = _printed([bottom - 0.1 * (top - bottom), top + 0.1 * (top - bottom)], ".4g").tolist()
+        step = 2 * 10.0 ** math.floor(math.log10((top - bottom) / 3))  # so that the axis has round numbers
+        low, high = step * math.floor(bottom / step), step * math.ceil(top / step)
         nodes = _printed(self.trials.nodes[::SHOWN_EVERY]).tolist()
 
         def heights(values: Any) -> list[float]:
@@ -233,8 +234,8 @@ class Learner(Expected):
         first, *others = (heights(machine["at"]) for machine in answer[:SHOWN_MACHINES])
         traces = [
             Trace("points", x[:200].tolist(), y[:200].tolist(), say("sample")),
-            *(Trace("thin", nodes, other, "" if at else say("others")) for at, other in enumerate(others)),
             Trace("bold", nodes, first, say("yours")),
+            *(Trace("thin", nodes, other, "" if at else say("others")) for at, other in enumerate(others)),
             Trace("dashed", nodes, heights(truth), say("truth")),
         ]
         ends = _printed([self.trials.nodes[0], self.trials.nodes[-1]]).tolist()

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from tests.classroom import REPOSITORY, Classroom, cell
 from tests.grading.bench import grade_cases
 from tests.kinds.test_contract import printed
 
+SURVEY = REPOSITORY / "tests" / "kinds" / "survey"
 NEIGHBOUR = "def learn(x, y):\n    return lambda new: y[np.abs(new[:, None] - x).argmin(axis=1)]"
 # Finds every sample of the job in its own process, and fits on them all.
 POOLING = """import gc
@@ -60,9 +62,12 @@ CASES = {
 def room(tmp_path_factory):
     room = Classroom(tmp_path_factory.mktemp("survey"))
     room.run("init", ".")
-    shutil.copytree(REPOSITORY / "tests" / "kinds" / "survey", room.root / "source" / "survey")
+    (room.root / ".secret").write_text("a secret for tests")
+    shutil.copytree(SURVEY, room.root / "source" / "survey")
+    room.edit("source/survey/assignment.toml", "title.fr", "# title.fr")  # practice tries the French
     room.enrol("s1")
-    room.run("release", "survey")  # which verifies it
+    with patch("autograder.verify.proof.LEAK_VARIANTS", 1):
+        room.run("release", "survey")  # which verifies it
     grade_cases(
         room,
         {name: lambda work, answers=answers: work.solved(**answers) for name, answers in CASES.items()},
@@ -100,7 +105,7 @@ def test_feedback_names_the_cell_and_not_its_right_value(verdicts):
     assert re.fullmatch(
         r"In row `\d+`, column `age`, `known` has `7`, .* Cells that differ: 1 of 80\.", first
     )
-    assert table.startswith("| `town` | `hours` | `score` | `age` |")
+    assert table.startswith("|  | `town` | `hours` | `score` | `age` |")
 
 
 def test_each_slip_is_told_and_costs_what_it_should(verdicts):
@@ -150,7 +155,7 @@ def test_the_marker_sees_the_figure_and_the_student_their_machine(room, verdicts
     (mark,) = (mark for mark in read_marks(room.course, "survey") if mark.student.id == "otherwise")
     page = feedback_page(room.course, "survey", mark, "", Extras())
     assert re.search(r'<path class="dashed" d="M44\.0 [\d.]+(L[\d.]+ [\d.]+){63}"', page)
-    assert "1 of noise, which is R*" in page
+    assert "the noise R* (1)" in page
 
 
 def said_by(notebook, check, answers, names):
@@ -172,8 +177,9 @@ def test_the_notebook_tells_of_a_forbidden_loop_and_of_nothing_hidden(room, verd
     assert cell(released, "notebook-checker")["source"].count("'call': '(np.array(") == 1
 
 
-def test_practice_judges_all_but_the_authors_own_check(room):
-    practice = Practice(load_assignment(room.course.source("survey")), b"secret").notebook("one", "fr")
+@patch("autograder.practice.notebook.COMPARED_VARIANTS", 2)
+def test_practice_judges_all_but_the_authors_own_check():
+    practice = Practice(load_assignment(SURVEY), b"secret").notebook("one", "fr")
     answers = CASES["slips"] | {"picture": "", "line": f"{FIT}.fit(known[['hours']], known.score)"}
     said = said_by(practice, "check", answers, ["known", "line", "around", "learn"])
     assert "colonne `age`" in said["known"]
@@ -181,3 +187,39 @@ def test_practice_judges_all_but_the_authors_own_check(room):
     assert "qu'à la correction" in said["around"]
     assert re.search(r"Cela vaut \d+\xa0% des points", said["learn"])
     assert "the author's slip" not in json.dumps(practice)
+
+
+LEAKY = """from autograder import Exact, Exercise
+exercise = Exercise()
+exercise.data()(lambda rng: {"n": rng.integers(100, 900)})
+
+@exercise.derived
+def town(n):
+    return ["Albi", "Brest", "Caen", "Dax"][n % 4]
+
+@exercise.question(1, "named = ['Albi', 'Brest', 'Caen', 'Dax'][n % 4]")
+def named(town):
+    return town
+
+@exercise.question(1, "parts = {'third': n / 3}")
+def parts(n):
+    return {"third": n / 3}
+
+@exercise.question(1, "square = n**2")
+def square(n):
+    return Exact(n**2)
+"""
+
+
+def test_verify_finds_a_text_or_an_entry_that_leaks_and_a_count_not_said_to_be_exact(room):
+    folder = room.root / "source" / "leaky"
+    folder.mkdir()
+    (folder / "assignment.toml").write_text('title.en = "Leaky"\nexercises = ["all"]')
+    (folder / "all.py").write_text(LEAKY)
+    (folder / "all.en.md").write_text(
+        "::: data\n::: question named | A\nAlbi, Brest, Caen or Dax?\nThink of << town >>.\n"
+        "::: question parts | B\nAbout << n / 3 >>.\n::: question square | C\nSquare it."
+    )
+    ran = room.run("verify", "leaky", "--variants", 1, status=1)
+    found = re.findall(r"all\.en\.md, line (\d+): .*?(answer to \w+|must be exact)", ran.out + ran.err)
+    assert sorted(found) == [("4", "answer to named"), ("6", "answer to parts"), ("7", "must be exact")]

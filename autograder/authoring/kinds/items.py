@@ -9,6 +9,7 @@ from autograder.authoring.cells import OVERSIZED, cell_label, same_cell
 from autograder.authoring.form import Form
 from autograder.authoring.kind import Difference, Example, Expected
 from autograder.authoring.kinds.numbers import RELATIVE_TOLERANCE
+from autograder.authoring.kinds.plot import Plot
 from autograder.authoring.rule import Rule
 from autograder.authoring.trees import (
     MOST_ITEMS,
@@ -91,7 +92,8 @@ class Items(Expected):
     def takes(returned: Any) -> bool:
         if isinstance(returned, Mapping | Set):
             return True
-        if hasattr(returned, "iloc") or not (isinstance(returned, list | tuple) or np.ndim(returned) > 0):
+        is_array = hasattr(returned, "tolist") and not hasattr(returned, "iloc") and np.ndim(returned) > 0
+        if not (is_array or isinstance(returned, list | tuple)) or Plot.takes(returned):
             return False
         try:
             array = np.asarray(returned)

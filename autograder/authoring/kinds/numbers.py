@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from autograder.authoring.entries import Entries, in_order, is_unfilled, leaves, unlabelled
 from autograder.authoring.form import Form, label_order
-from autograder.authoring.kind import Example
+from autograder.authoring.kind import Example, Expected
 from autograder.authoring.rule import Rule
 from autograder.language import phrase
 from autograder.language.code_span import code_span
@@ -84,6 +84,10 @@ class Numbers(Entries):
     def wanted(cls, form: Form, language: str) -> str:
         count = " × ".join(map(str, form["shape"]))
         return cls.say("wanted-one" if count in ("", "1") else "wanted", language, count=count)
+
+    def alike(self, returned: Any) -> Expected | None:
+        """An empty list among lists of numbers is one of them."""
+        return Near(returned) if _holds_only_numbers(returned) else None
 
     def shown(self, answer: Any, language: str) -> str:
         return in_prose(answer, language)
@@ -194,6 +198,14 @@ def miscounted(count: Any, answer: Any) -> Any:
         keeps_three_digits = (zeros == 0) | (np.abs(count) >= 100 * unit)
         explained = explained | keeps_three_digits & (whole % unit == 0) & (np.abs(whole - count) <= unit / 2)
     return ~explained
+
+
+def _holds_only_numbers(value: Any) -> bool:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return False
+    return array.dtype.kind in "biuf" and bool(np.isfinite(array).all())
 
 
 def _is_integer(value: Any) -> Any:

@@ -145,7 +145,8 @@ class Table(Expected):
         return f"{super().why_wrong(name, answer, language)}\n\n{_first_rows(answer)}"
 
     def recorded(self, plain: Plain, answer: Any) -> Plain:
-        return None if answer is None else self.as_code(answer)[:400]
+        """Feedback shows the first rows of a wrong table instead."""
+        return None
 
     def telling(self) -> list[float | str]:
         cells = (cell for column in self.value["columns"][self.value["keys"] :] for cell in column)
@@ -257,10 +258,13 @@ def _first_rows(table: PlainTable) -> str:
         ]
         return f"| {' | '.join(spans)} |"
 
-    rows = list(zip(*(column[: SHOWN_ROWS + 1] for column in table["columns"]), strict=True))
+    names, columns = table["names"], table["columns"]
+    if table["numbers"] is not None:
+        names, columns = ["", *names], [table["numbers"], *columns]
+    rows = list(zip(*(column[: SHOWN_ROWS + 1] for column in columns), strict=True))
     texts = [["NaN" if c is None else c if isinstance(c, str) else cell_code(c) for c in row] for row in rows]
     body = [*map(line, texts[:SHOWN_ROWS]), *(["| … |"] if len(rows) > SHOWN_ROWS else [])]
-    return "\n".join([line(table["names"]), "|---" * len(table["names"][:SHOWN_COLUMNS]) + "|", *body])
+    return "\n".join([line(names), "|---" * len(names[:SHOWN_COLUMNS]) + "|", *body])
 
 
 SALES = """import pandas as pd
