@@ -128,9 +128,7 @@ class Key:
         return self.seed, zlib.crc32(question.name.encode())
 
     def _trials(self, question: Question) -> Trials:
-        if question.learning is None or not self.label:
-            # The key that gives a notebook its stand-ins is no variant's, and dozens of trainings would be slow.
-            raise LookupError("a learner is trained only for a variant")
+        assert question.learning, "only a learner has trials"
         givens = self.pick(name for name in parameters(question.compute) if name != "rng")
         return question.learning.trials(question.compute, givens, self._seed_of(question))
 

@@ -6,6 +6,7 @@ one more population, and earn nothing: they give the form check its trial, and f
 """
 
 import math
+import sys
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -154,6 +155,9 @@ class Learner(Expected):
                 machine(x) if callable(machine) else machine.predict(x[:, None]), dtype=float
             )
         except Exception as error:
+            sys.last_value = (
+                error  # for the sandbox, which holds the answer if a missing package is the cause
+            )
             return {"error": f"{type(error).__name__}: {error}"[:200]}
         if predicted.size not in (1, x.size):
             return {"predictions": []}

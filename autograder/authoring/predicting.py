@@ -4,6 +4,7 @@ A probe is {"columns": {name: cells}, "features": [...], "is_named": bool, "date
 columns that the right model uses, in its order, for a model that knows no names.
 """
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,7 @@ def read_model(model: Any, probe: Any = None) -> Any:
         cells = predicted.ravel().tolist() if predicted.size <= count else []
         return {"predictions": [plain_cell(cell) for cell in cells]}
     except Exception as error:
+        sys.last_value = error  # for the sandbox, which holds the answer if a missing package is the cause
         if type(error).__name__ == "NotFittedError":
             return {"unfitted": True}
         return {"error": f"{type(error).__name__}: {error}"[:200]}

@@ -124,8 +124,12 @@ def _equal(value: Any, expected: Expected) -> bool:
 
 def _differ(key: Key, earlier: Mapping[str, Any]) -> bool:
     """Whether any of these answers is other than the key's own."""
-    questions = key.exercise.questions
-    return not all(_equal(value, key.expected(questions[name])) for name, value in earlier.items())
+    for name, value in earlier.items():
+        right = key.expected(key.exercise.questions[name])
+        # What other kinds hand on, such as a DataFrame, is no longer an answer that they can compare.
+        if not (right.form["kind"].holds_numbers and _equal(np.asarray(value), right)):
+            return True
+    return False
 
 
 def ancestors(key: Key, question: Question) -> list[str]:

@@ -1,5 +1,6 @@
 """Which libraries the sandbox should import once, for all. Each that it holds makes every fork a little slower."""
 
+import re
 from collections.abc import Iterable
 
 from autograder.dialects.python.syntax import imported_modules
@@ -7,19 +8,22 @@ from autograder.model.saved import read_cells
 from autograder.model.submission import Submission, Unreadable
 
 # Submissions choose only among these, since what is preloaded runs before confinement, and for everyone.
+SCIPY = "integrate interpolate linalg optimize special stats"
+SKLEARN = """cluster compose decomposition discriminant_analysis ensemble impute linear_model metrics model_selection
+    naive_bayes neighbors pipeline preprocessing svm tree"""
 LIBRARIES = {
-    "pandas",
-    *(f"scipy.{name}" for name in ("integrate", "interpolate", "linalg", "optimize", "special", "stats")),
-    *(
-        f"sklearn.{name}"
-        for name in ("linear_model", "metrics", "model_selection", "neighbors", "preprocessing")
-    ),
+    *("pandas", "seaborn", "statsmodels.api", "statsmodels.formula.api", "sympy"),
+    *(f"scipy.{name}" for name in SCIPY.split()),
+    *(f"sklearn.{name}" for name in SKLEARN.split()),
 }
+IMPORT = re.compile(r"^[ \t]*((?:import|from) [\w., ]+(?:\([\w,\s]{0,500}\))?)", re.MULTILINE)
 SAMPLE = 20  # submissions
 
 
 def libraries_in(sources: Iterable[str]) -> set[str]:
-    return LIBRARIES & {name for source in sources if "import" in source for name in imported_modules(source)}
+    """Only the imports are parsed: whole cells would take a second, most of it for the form check."""
+    lines = {line for source in sources if "import" in source for line in IMPORT.findall(source)}
+    return LIBRARIES & {name for line in lines for name in imported_modules(line)}
 
 
 def libraries_of(submissions: Iterable[Submission]) -> set[str]:

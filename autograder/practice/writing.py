@@ -46,7 +46,7 @@ def write_for_missed(course: Course, assignment: Assignment, progress: Progress)
         student = mark.student.id
         path = course.folder("practice", student, assignment.name) / f"{practice.assignment.name}.ipynb"
         if exercises and mark.result:
-            numbers = _numbers_shown(course, student, assignment.name)
+            numbers = _numbers_shown(course, mark.owner, assignment.name)
             notebook = practice.notebook(f"missed/{student}", mark.result.language, exercises, numbers)
             write_whole(path, as_file(notebook))
             written.append(path)

@@ -22,6 +22,8 @@ def called_forms(key: Key, question: Question, writing: Writing) -> list[Form]:
 def trial_forms(key: Key, question: Question, writing: Writing) -> list[Form]:
     """The first call, then stand-ins for the hidden ones: drawn in the same way, so of the same sizes."""
     first, *hidden = called_forms(key, question, writing)
+    if question.learning:  # dozens of trainings would be slow
+        return [first]
     shown_data = {name: value for name, value in key.data.items() if not name.startswith("_")}
     other = Key(key.exercise, shown_data, key.seed + 1)
     try:

@@ -52,7 +52,7 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
     """The header is the line with the most `known` titles, whichever worksheet or separator gives it."""
     candidates = [
         Candidate(grid, line, titles=len({squashed(cell[:TITLE_LENGTH]) for cell in row} & set(known)))
-        for grid in _grids(path)
+        for grid in grids_of(path)
         for line, row in enumerate(grid[:TITLE_LINES], 1)
     ]
     best = max(candidates, key=lambda candidate: (candidate.titles, -candidate.line), default=None)
@@ -91,7 +91,7 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
     return text.getvalue()
 
 
-def _grids(path: Path) -> Iterator[Grid]:
+def grids_of(path: Path) -> Iterator[Grid]:
     """Each ends with an empty row, unless an open quote has swallowed it."""
     if path.stat().st_size > MAX_MB * MB:
         raise Problem(

@@ -49,6 +49,11 @@ CASES = {
         "pairs": "def pairs(table):\n    return list(zip(table.town, table.age + 1))",
         "learn": "def learn(x, y):\n    return np.poly1d(np.polyfit(x, y, 2))",
     },
+    "edits": {
+        "known": "known = people.copy()",
+        "means": "means = known.groupby('town')['hours'].mean()",
+        "learn": "def learn(x, y):\n    return lambda new: __import__('polars').Series(new)",
+    },
     "broken": {
         "known": "known = people.dropna(axis=2)",
         "picture": "plt.scatter(people.hours, people.age)\nplt.show()\npicture = plt.gcf()",
@@ -147,6 +152,17 @@ def test_a_learner_gains_nothing_from_the_other_samples(verdicts):
     assert 0 < verdicts["otherwise"]["learn"].score < 2
     assert verdicts["filled"]["learn"].outcome in ("wrong", "partial")
     assert verdicts["filled"]["learn"].score <= 0.2
+
+
+def test_a_package_that_only_the_predictions_need_holds_the_answer(verdicts):
+    assert (verdicts["edits"]["learn"].score, "polars" in verdicts["edits"]["learn"].held) == (None, True)
+
+
+def test_a_slip_on_a_table_is_repaired_even_after_another(room):
+    room.run("feedback", "survey", "--student", "edits")
+    answers = room.export("survey")["edits"]["questions"]
+    assert (answers["known"]["cause"], "dropna()" in answers["known"]["repaired"]) == ("missing_values", True)
+    assert answers["means"]["repaired"] == """means = known.groupby('town')["score"].mean()"""
 
 
 def test_the_marker_sees_the_figure_and_the_student_their_machine(room, verdicts):

@@ -98,7 +98,7 @@ def _read(path: Path, content: bytes, options: Options) -> Any:
 
 
 def _header_and_rows(path: Path) -> tuple[list[str], dict[int, list[str]]]:
-    grid: sheets.Grid = max(sheets._grids(path), key=_fitness, default=[[]])
+    grid: sheets.Grid = max(sheets.grids_of(path), key=_fitness, default=[[]])
     if grid[-1]:
         raise Problem(
             f"{path}, line {len(grid)}: a quote is never closed, and hides the rows below. Close it."

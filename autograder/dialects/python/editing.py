@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from autograder.dialects.edit import Edit, Scope
 from autograder.dialects.python import cell_text, syntax
 from autograder.dialects.python.common_errors import common_error
-from autograder.dialects.python.edits import edits
 from autograder.dialects.python.embed import installer
 from autograder.dialects.python.trials import trial_bench
 
@@ -36,6 +36,12 @@ DISPLAY = re.compile(r"\s*(print|display|check_form|assert|plt\.|ax\.|fig\b|[%!]
 @cache
 def bench(name: str, read: Callable[[Any], Any]) -> str:
     return installer("Trials", name, trial_bench, read)
+
+
+def edits(source: str, scope: Scope) -> list[Edit]:
+    from autograder.dialects.python.edits import edits  # which only `feedback` needs
+
+    return edits(source, scope)
 
 
 def tokens(source: str) -> list[str]:

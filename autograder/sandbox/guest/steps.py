@@ -101,12 +101,16 @@ class Steps:
         self.fallout.begin_read(step.name)
         reader: Callable[..., Any] = self.readers[step.reader]
         read = reader if step.probe is None else lambda model: reader(model, step.probe)
+        sys.last_value = None
         try:
             value = _sendable(to_plain if step.calls else read, variable)
             if step.calls and callable(variable):
                 for arguments in step.calls:
                     returned = variable(*map(_argument, arguments))
                     self.send(wire.encode("returned", _sendable(read, returned)))
+            # A model's reader reports what its predictions raise as a fault of form.
+            if step.probe is not None and sys.last_value and self.surroundings.cause_of(sys.last_value):
+                raise sys.last_value
         except BaseException as error:
             self.fail(error)
             settled = not isinstance(error, NameError)
