@@ -1,7 +1,7 @@
 """One answer's code, and the little of the notebook that must run before it."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 
@@ -34,6 +34,14 @@ class Excerpt:
     name: str
     code: str
     before: Sequence[Released | RightAnswer | Step]
+    # The variables that it takes from the student's earlier cells, each with the question that they were set for.
+    leftovers: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def on_fresh_data(self) -> "Excerpt":
+        return replace(
+            self, before=[*self.before, *(part for part in self.before if isinstance(part, Released))]
+        )
 
     def setting(self, sheet: Sheet) -> list[str]:
         """The statements to run first, on that sheet's data."""
@@ -119,21 +127,30 @@ def answer_excerpt(
     ]
     code = DEFAULT.editing.essentials(work, name)
     parts: list[Released | RightAnswer | Step] = []
+    set_for: dict[str, str] = {}
     for at, piece in enumerate(pieces[: max(own, default=0)]):
         if piece.kind != "code" or at in own:
             continue
         if piece.own:
             parts += steps_of(piece.source)
+            computing = (step for step in steps_of(piece.source) if step.needs)  # and not importing
+            set_for |= {changed: piece.question for step in computing for changed in step.changes}
             answered = {piece.question, *syntax.bound_names(piece.source)}
             parts += [RightAnswer(earlier) for earlier in put_right if earlier in answered]
         elif piece.index is not None and cells[piece.index].role in ("given", "data"):
             parts.append(Released(cells[piece.index].id))
-    needed = _needed(parts, _taken_from_above(code) - {name}, ())
+    taken = _taken_from_above(code) - {name}
+    needed = _needed(parts, taken, ())
     theirs = {changed for part in needed if isinstance(part, Step) for changed in part.changes}
     extra = [
         RightAnswer(other) for other in offered if other not in theirs and RightAnswer(other) not in needed
     ]
-    return Excerpt(name, code, [*needed, *extra])
+    return Excerpt(
+        name,
+        code,
+        [*needed, *extra],
+        {used: set_for[used] for used in sorted(taken & theirs & set_for.keys())},
+    )
 
 
 def _taken_from_above(code: str) -> set[str]:

@@ -19,7 +19,13 @@ from autograder.explaining.excerpt import answer_excerpt, offered_by, solution_e
 from autograder.explaining.failing_input import failing_input
 from autograder.explaining.findings import Finding, finding, listed, of_a_repair, of_an_imitation, pointer_to
 from autograder.explaining.imitation import find_imitation
-from autograder.explaining.observations import common_error, what_it_reads, wrong_entries
+from autograder.explaining.observations import (
+    common_error,
+    from_a_wrong_answer,
+    overwritten_data,
+    what_it_reads,
+    wrong_entries,
+)
 from autograder.explaining.repair import find_repair
 from autograder.explaining.sheets import Shared, Sheet
 from autograder.explaining.versions import Version
@@ -96,13 +102,22 @@ def _searched(notebook: Notebook, name: str, runner: Runner, shared: Shared, lim
     if any(case.as_written.errors) and verdict.outcome not in ("error", "timeout") and not case.is_function:
         return _composed(verdict, verdict.message, _observations(case, language))
 
+    if found := overwritten_data(case, language):
+        return _composed(verdict, found.text, [replace(found, text="")], upheld=not verdict.mistake)
+
     doubted = _fails_elsewhere(case)
     repair = None if case.is_typed else find_repair(case, briefly=bool(verdict.mistake) and not doubted)
     # A number typed from their own data would make the mistake fail elsewhere too.
     upheld = not (doubted and (repair or not case.has_own_numbers))
     if repair and repair.changes[0].edit.slip in OF_PROGRAMMING:
         upheld = not verdict.mistake
-    findings = _findings(case, repair, language, named=bool(verdict.mistake) and upheld)
+    named = bool(verdict.mistake) and upheld
+    inherited = None if repair or named else from_a_wrong_answer(case, notebook.verdicts, language)
+    findings = (
+        [*_observations(case, language), inherited]
+        if inherited
+        else _findings(case, repair, language, named=named)
+    )
     if case.is_function:
         as_written = answer_excerpt(case.sheet, notebook.pieces, name, verdict.work, ())
         findings += filter(None, [failing_input(case, as_written, language, builds_on_a_slip=bool(earlier))])
@@ -122,7 +137,7 @@ def _findings(case: Case, repair: Version | None, language: str, *, named: bool)
     if named:
         return []
     if not case.is_function and (imitation := find_imitation(case)):
-        return [of_an_imitation(imitation, language, case.verdict.typed)]
+        return [of_an_imitation(imitation, work, language, case.verdict.typed)]
     return _observations(case, language)
 
 

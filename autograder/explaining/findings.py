@@ -52,7 +52,7 @@ def of_a_repair(repair: Version, work: str, language: str, proven_elsewhere: boo
     )
 
 
-def of_an_imitation(imitation: Version, language: str, typed: bool) -> Finding:
+def of_an_imitation(imitation: Version, work: str, language: str, typed: bool) -> Finding:
     edit = imitation.changes[0].edit
     slip = edit.slip_made
     title = phrase(language, f"slips.{slip}-title")
@@ -68,7 +68,7 @@ def of_an_imitation(imitation: Version, language: str, typed: bool) -> Finding:
     if len(edit.old) > len(imitation.changes[0].source) / 2:  # which would be to paste the solution in
         how["replace"] = "as-if-computed"
     disclosure = ""
-    if edit.advice in how:
+    if edit.advice in how and not (how["replace"] == "as-if-computed" and edit.new in work):
         old, new = code_span(edit.old), code_span(edit.new)
         disclosure = phrase(language, f"explaining.{how[edit.advice]}", old=old, new=new)
     return Finding(slip, title, text, disclosure)

@@ -1,6 +1,7 @@
 """What can be said of a wrong answer without finding its edit. Each statement is true, whatever the cause."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from autograder.authoring.entries import Entries
 from autograder.authoring.form import conform
 from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.python.dataflow import Step
+from autograder.explaining.bench import Series, Target
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import Excerpt, Released, RightAnswer, solution_excerpt
 from autograder.explaining.findings import Finding, finding, listed
@@ -27,6 +29,25 @@ def common_error(verdict: Verdict, language: str) -> Finding | None:
     name, values = known
     text = phrase(language, f"errors.{name}", **{group: code_span(text) for group, text in values.items()})
     return Finding(name, phrase(language, f"errors.{name}-title"), text)
+
+
+def overwritten_data(case: Case, language: str) -> Finding | None:
+    """The code is right, but an earlier cell of the student's changed what it reads."""
+    given = {name for key in case.sheet.keys.values() for name in key.data}
+    if not (changed := given & case.answer.leftovers.keys()):
+        return None
+    setting = case.answer.on_fresh_data.setting(case.sheet)
+    [[trial]] = case.bench.run(Series(setting, [case.answer.code], case.calls(case.sheet), case.patience))
+    is_right = Target(case.expected(case.sheet)).score(trial).is_right
+    return finding(language, "overwritten_data", names=_named(changed, language)) if is_right else None
+
+
+def from_a_wrong_answer(case: Case, verdicts: Mapping[str, Verdict], language: str) -> Finding | None:
+    """A working variable of that answer is not put right, so the value says nothing of this answer's own code."""
+    for variable, question in case.answer.leftovers.items():
+        if variable not in verdicts and question in verdicts and verdicts[question].lost_points:
+            return finding(language, "leftover", variable=code_span(variable), question=code_span(question))
+    return None
 
 
 def wrong_entries(case: Case, language: str) -> Finding | None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import numpy as np
 
 from autograder.authoring.demands import breach_of
 from autograder.dialects.discovery import DEFAULT
-from autograder.dialects.edit import COMMON, USUAL
+from autograder.dialects.edit import COMMON, USUAL, edited
 from autograder.explaining.bench import Call, Score, Series, Target
 from autograder.explaining.case import Case
 from autograder.explaining.sheets import Sheet
@@ -39,6 +40,7 @@ CHANGE_THE_DRAWS = {
     "one_draw",
 }
 OF_NAMING = {"variable", "other_data", "number", "fixed_number", "position", "off_by_one", "loop_values"}
+CAN_SHRINK = {"brackets", "number", "power", "sign", "plus_or_minus", "variable", "fixed_number"}
 MOST_PROOFS = 6
 # Shares of the tolerance: for several edits, and for where there is no other data set to try.
 VERY_NEAR, EXACTLY = 0.1, 0.02
@@ -151,9 +153,25 @@ class Search:
             if self.proofs_left <= 0:
                 break
             self.proofs_left -= len(batch) if self.case.is_simulated else 1
-            if proven := self._proven(batch):
-                return proven[0]
+            if found := next(filterfalse(self._hides_a_term, self._proven(batch)), None):
+                return found
         return None
+
+    def _hides_a_term(self, version: Version) -> bool:
+        """It leaves a term in that it has only made too small to matter, such as `0.01 ** n`."""
+        edits = [change.edit for change in version.changes if change.edit.slip in CAN_SHRINK]
+        if not edits or self.case.is_simulated or "**" not in version.source:
+            return False
+        shorter = [
+            edited(version.source, [removal])
+            for removal in DEFAULT.editing.edits(version.source, self.scope)
+            if removal.slip == "extra_term"
+            and "**" in removal.subject
+            and any(e.new in removal.old or removal.old in e.new for e in edits)
+        ]
+        series = Series(self.setting, shorter, self.case.calls(self.case.sheet), self.limit)
+        exact = Target(self.target.expected, VERY_NEAR)
+        return bool(shorter) and any(exact.score(trial).is_right for trial in self.case.bench.run(series)[0])
 
     def _is_allowed(self, version: Version) -> bool:
         """A question may forbid the very call that would mend the code."""

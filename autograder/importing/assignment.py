@@ -96,10 +96,16 @@ def _laid_out(
 
 def _files(layout: Layout, assignment: str, exercise: str) -> dict[str, str | bytes]:
     language = layout.notebook.language
+    data = (datum for data in layout.sources.data.values() for datum in data)
+    numbers = {
+        datum.name: datum.value.number
+        for datum in data
+        if datum.value.kind == "number" and datum.value.number
+    }
     title = tomlkit.string(layout.title or assignment).as_string()
     return {
         f"{exercise}.py": exercise_text(layout),
-        f"{exercise}.{language}.md": template_text(layout.items),
+        f"{exercise}.{language}.md": template_text(layout.items, numbers),
         ASSIGNMENT_FILE: f'title.{language} = {title}\nexercises = ["{exercise}"]\n',
     }
 

@@ -14,7 +14,7 @@ SEEDED = re.compile(r"\b(seed|default_rng|RandomState)\((\d*)\)")
 HEADING = '''"""SAY HERE WHICH VALUES VARY. Until then, each student gets those of your notebook.
 
 Each "To vary" line is a suggestion: take off its `# To vary:`, or write your own.
-Answers follow by themselves. Where the template's prose quotes a value that varies, write `<< name >>`.
+Answers follow by themselves, and so does prose that says `<< name >>`. Reread the template for any that it lacks.
 """'''
 
 
@@ -90,7 +90,8 @@ def _suggestion(datum: Datum, rng: str) -> str:
         return f"vary({variable}, {rng}, rows={max(1, round(0.8 * value.shape[0]))})"
     if value.kind != "number":
         if not value.is_float:
-            return f"{variable} + {rng}.integers(0, 3, {tuple(value.shape)})"
+            spread = f"3 + numpy.abs({variable}) // 10"
+            return f"{variable} + {rng}.integers(0, {spread}, {tuple(value.shape)})"
         return f"({variable} * {rng}.uniform(0.9, 1.1, {tuple(value.shape)})).round(2)"
     number = value.number or 0
     low, high = sorted((0.8 * number, 1.2 * number))

@@ -18,7 +18,7 @@ from autograder.language.numbers import in_full, in_prose
 from autograder.model.result import Verdict
 
 # These say where an answer is wrong, and not why.
-OBSERVATIONS = ("failing_input", "wrong_entries", "earlier_answer", "left_blank", "difference")
+OBSERVATIONS = ("failing_input", "wrong_entries", "earlier_answer", "left_blank", "difference", "leftover")
 EXCEPTION = re.compile(r"`(\w*(?:Error|Exception)\b[^`]*)`")
 UNDEFINED = re.compile(r"`NameError: name '(\w+)' is not defined")
 CLOSE = 1e-4  # the expected value is kept to six digits

@@ -55,6 +55,7 @@ REPAIRABLE = {
     ),
 }
 OTHERS = {
+    "vanishing": ("area", "area = side**2 + (1 + 1 / side) ** 30"),
     # The textbook's side is 4, and 2**4 is 4**2. Exchanging these two mends nothing.
     "coincidence": ("area", "area = side ** 0.5 * 2 + side + 7.25"),
     "entry": ("totals", "totals = [weights.min(), 3 * np.log(weights).std() ** 0.3, weights.sum()]"),
@@ -76,6 +77,7 @@ def room(new_classroom):
     (room.root / "riskgrader.toml").write_text("[limits]\ncell_seconds = 1\n")
     cases = {student: case[:2] for student, case in (REPAIRABLE | OTHERS).items()}
     room.run("release", "lists", "--student", "textbook")
+    cases["spoiler"] = ("area", "weights = weights + side\narea = side**2")
     room.enrol(*cases)
     record = record_path(room.course, "textbook", "lists").read_text()
     for student, (question, code) in cases.items():
@@ -117,6 +119,13 @@ def test_the_line_is_named_and_general_advice_goes(room):
 
 def test_an_edit_that_is_right_only_by_luck_is_no_repair(room):
     assert "repaired" not in answer_of(room, "coincidence")
+    # Without its brackets the term is tiny, and just as wrong.
+    assert answer_of(room, "vanishing")["repaired"] == "area = side**2"
+
+
+def test_right_code_on_data_that_an_earlier_answer_changed_is_not_blamed(room):
+    answer = room.after["spoiler"]["questions"]["mean_weight"]
+    assert (answer["cause"], "repaired" in answer) == ("overwritten_data", False)
 
 
 def test_without_an_edit_the_message_is_still_particular(room):

@@ -9,6 +9,8 @@ import pytest
 
 from autograder.authoring.assignment import load_assignment
 from autograder.importing import prose as words
+from autograder.importing.items import Text
+from autograder.importing.template_file import template_text
 from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.render import render
@@ -137,3 +139,12 @@ def test_a_failure_leaves_nothing(tmp_path, cells, said):
 )
 def test_a_request_is_told_from_a_comment(text, asks):
     assert words.is_request(text) == asks
+
+
+def test_prose_follows_the_numbers_that_it_quotes():
+    said = "## 1. Loan of 18000\n\nBorrow 18 000 euros at 4,8 % for 5 years (5 points). Take 3 of 3, and `n = 18000`."
+    text = template_text([Text(said)], {"loan": 18000, "rate": 0.048, "years": 5, "k": 3})
+    assert text.endswith(
+        "## 1. Loan of 18000\n\nBorrow << loan >> euros at << 100 * rate >> % for << years >> years (5 points). "
+        "Take 3 of 3, and `n = 18000`.\n"
+    )

@@ -29,7 +29,9 @@ def override_question(
             f"{student}'s {assignment} is {mark.status}. Grade it first, or override it as a whole."
         )
     if question not in mark.questions:
-        raise Problem(f"{assignment} has no question {question!r}. Choose from: {', '.join(mark.questions)}.")
+        raise Problem(
+            f"{student}'s {assignment} has no question {question!r}. Choose from: {', '.join(mark.questions)}."
+        )
     verdict = mark.questions[question]
     _require_in_range(score, verdict.max_score, question)
     with transaction(course, write=True) as db, explaining_manual_changes(db, reason):

@@ -82,7 +82,7 @@ UNDONE = {
     "/": ("extra_factor", "missing_factor"),
 }
 LARGEST_TERM = 4  # names, numbers and calls in what is borrowed, so that no solution is pasted in
-MOST_TERMS = 14
+MOST_TERMS, LARGEST_FACTOR = 14, 1000
 
 
 def step_edits(code: Code) -> Iterator[Edit]:
@@ -131,6 +131,8 @@ def _one_step_more(code: Code, node: ast.expr) -> Iterator[Edit]:
 def _one_step_fewer(code: Code, node: ast.expr) -> Iterator[Edit]:
     def keeping(part: ast.expr, step: str, subject: str, cost: float = COMMON) -> Edit:
         slip, opposite = UNDONE.get(step, ("extra_step", "missing_step"))
+        if step == "**" and not subject.endswith("2"):
+            opposite = "missing_step"
         if subject == "1" and step in "+-":
             slip = opposite = "off_by_one"
             cost = USUAL if code.is_position(node) else cost
@@ -249,7 +251,7 @@ def _with_a_term(code: Code, node: ast.expr, terms: dict[str, tuple[int, Sort]])
         is_small = _size(node) <= LARGEST_TERM and not (isinstance(node, ast.Name) and term.isidentifier())
         if (
             is_small
-            and not is_whole
+            and not (is_whole or term[0].isdigit())
             and (isinstance(node, ast.Name) or {sort, code.sort_of(node)} != {"number", "array"})
         ):
             yield code.replace(node, term, level, "quantity", FAR)
@@ -277,7 +279,10 @@ def _terms(code: Code) -> dict[str, tuple[int, Sort]]:
     sizes: dict[str, tuple[int, Sort]] = {
         f"len({name})": (ATOM, "number") for name in arrays if code.sort_of_name(name) in ("array", "unknown")
     }
-    return dict([*sizes.items()][:2] + [*terms.items()][:MOST_TERMS])
+    constants = (node.value for node in ast.walk(code.guide) if isinstance(node, ast.Constant))
+    factors = (value for value in constants if isinstance(value, int | float) and 2 < value <= LARGEST_FACTOR)
+    numbers: dict[str, tuple[int, Sort]] = {repr(value): (ATOM, "number") for value in factors}
+    return dict([*sizes.items()][:2] + [*terms.items()][:MOST_TERMS] + [*numbers.items()][:3])
 
 
 def _guide_names(code: Code) -> list[str]:
