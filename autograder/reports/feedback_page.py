@@ -140,7 +140,8 @@ def to_revise(answers: list[Answer]) -> list[list[Answer]]:
     causes: dict[str, str] = {}
     for answer in answers:
         if answer.lost > 0:
-            origin = echoed(answer.verdict, causes)
+            has_its_own_slip = answer.verdict.explanation and answer.verdict.explanation.repaired
+            origin = None if has_its_own_slip else echoed(answer.verdict, causes)
             causes[answer.name] = causes[origin] if origin else answer.verdict.cause_title or answer.name
             topics.setdefault(causes[answer.name], []).append(answer)
 
