@@ -83,8 +83,8 @@ class Learning:
             raise ValueError("draw a new f* from `rng` each time, or a learner could pool its samples")
         drawn = [shown.sample(self.size, of_samples) for _ in range(UNMARKED)]
         drawn += fair_samples(marked, self.size, of_samples)
-        calls = tuple((_printed(x), _printed(y)) for x, y in drawn)
-        nodes = _printed(shown.nodes, ".9g").tolist()
+        calls = tuple((_to_digits(x), _to_digits(y)) for x, y in drawn)
+        nodes = _to_digits(shown.nodes, 9).tolist()
         best = predictions_by(self.full_marks, calls, nodes)
         good, poor = (
             log_excesses(predicted, truths[UNMARKED:], shown.weights)
@@ -126,7 +126,7 @@ class Learner(Expected):
     def __init__(self, trials: Trials, mistake: Callable[..., Any] | None = None):
         self.trials = trials
         predicted = predictions_by(mistake, trials.calls, trials.nodes) if mistake else trials.best
-        rule: Rule = {"weights": trials.weights, "truths": _printed(trials.truths[UNMARKED:], ".7g")}
+        rule: Rule = {"weights": trials.weights, "truths": _to_digits(trials.truths[UNMARKED:], 7)}
         rule |= {"good": trials.good.mean() + math.log(ALLOWANCE), "poor": trials.poor}
         super().__init__(
             predicted, {"imitated": predicted} if mistake else rule, {"count": len(trials.nodes)}
@@ -161,14 +161,12 @@ class Learner(Expected):
             return {"error": f"{type(error).__name__}: {error}"[:200]}
         if predicted.size not in (1, x.size):
             return {"predictions": []}
-        return {
-            "predictions": [float(f"{y:.7g}") for y in np.broadcast_to(predicted.ravel(), x.shape).tolist()]
-        }
+        return {"predictions": _to_digits(np.broadcast_to(predicted.ravel(), x.shape), 7).tolist()}
 
     @staticmethod
     def conform(plain: Any, form: Form) -> tuple[str | None, Any]:
         match plain:
-            case {"predictions": list(numbers)} if all(isinstance(number, float) for number in numbers):
+            case {"predictions": list(numbers)} if set(map(type, numbers)) <= {float}:
                 return (None, {"at": np.array(numbers)}) if len(numbers) == form["count"] else ("shape", None)
             case {"error": str(error)}:
                 return "cannot-predict", error_text(error)
@@ -227,10 +225,12 @@ class Learner(Expected):
         bottom, top = min(y.min(), truth.min()), max(y.max(), truth.max())
         step = 2 * 10.0 ** math.floor(math.log10((top - bottom) / 3))  # so that the axis has round numbers
         low, high = step * math.floor(bottom / step), step * math.ceil(top / step)
-        nodes = _printed(self.trials.nodes[::SHOWN_EVERY]).tolist()
+        nodes = _to_digits(self.trials.nodes[::SHOWN_EVERY]).tolist()
 
         def heights(values: Any) -> list[float]:
-            return list(_printed(np.clip(np.nan_to_num(values[::SHOWN_EVERY], nan=low), low, high)).tolist())
+            return list(
+                _to_digits(np.clip(np.nan_to_num(values[::SHOWN_EVERY], nan=low), low, high)).tolist()
+            )
 
         def say(name: str) -> str:
             return phrase(language, f"answers.chart-{name}")
@@ -242,7 +242,7 @@ class Learner(Expected):
             *(Trace("thin", nodes, other, "" if at else say("others")) for at, other in enumerate(others)),
             Trace("dashed", nodes, heights(truth), say("truth")),
         ]
-        ends = _printed([self.trials.nodes[0], self.trials.nodes[-1]]).tolist()
+        ends = _to_digits([self.trials.nodes[0], self.trials.nodes[-1]]).tolist()
         return Chart(say("caption"), (ends[0], ends[1]), (low, high), traces)
 
 
@@ -284,6 +284,11 @@ def learner_share(rule: Rule, answer: Any) -> float:
     return math.floor(100 * np.clip(share, 0, 1) + 1e-3) / 100 if share < 0.99 or share >= 1 else 0.99
 
 
-def _printed(values: Any, style: str = ".5g") -> Any:
-    """Short, since notebooks and the gradebook hold some of them."""
-    return np.reshape([float(format(value, style)) for value in np.ravel(values).tolist()], np.shape(values))
+def _to_digits(values: Any, digits: int = 5) -> Any:
+    """Short, since notebooks and the gradebook hold some of them. Formatting each would take most of a mark's time."""
+    values = np.asarray(values, dtype=float)
+    with np.errstate(all="ignore"):
+        decimals = digits - 1 - np.floor(np.log10(np.abs(values)))
+        scale = 10.0 ** np.abs(decimals)
+        short = np.where(decimals > 0, np.round(values * scale) / scale, np.round(values / scale) * scale)
+    return np.where(np.isfinite(short), short, values)
