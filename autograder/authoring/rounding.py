@@ -50,7 +50,7 @@ class Rounding:
             question.kind == "value" and self.right.continuous and not self.right.allows_for_rounding
         )
         self.obstacle = ""  # why the worked solution cannot be run again, if it cannot
-        self._replay = self._start_replay() if self.applies else None
+        self._replay = self._start_replay() if self.applies and self.right.is_replayed else None
 
     def accepts(self, answer: Any) -> bool:
         """Most wrong answers are far out of reach, which a few runs show."""

@@ -163,9 +163,14 @@ class Near(Between):
     A bare value that no other kind takes stands for `Near(value)`. Give `absolute` where an entry can be 0.
     Unless `relative` is given, an entry of integer type is a count, for which 1003 is not 1000. A float is
     a measure, even when it happens to be whole.
+
+    Without `replay`, the worked solution is not run again with rounded values: the tolerance must cover them.
     """
 
-    def __init__(self, value: ArrayLike, *, relative: float | None = None, absolute: ArrayLike = 0):
+    def __init__(
+        self, value: ArrayLike, *, relative: float | None = None, absolute: ArrayLike = 0, replay: bool = True
+    ):
+        self.is_replayed = replay
         tolerance = RELATIVE_TOLERANCE if relative is None else relative
         super().__init__(value, value, relative=tolerance, absolute=absolute)
         if relative is None and (counts := np.array(_is_integer(value))).any():
