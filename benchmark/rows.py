@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from benchmark.released import COMMIT
-from benchmark.timings import LEAST_SQUARES, Grader, Line, Timings, Work
+from benchmark.timings import LEAST_SQUARES, PANDAS, Grader, Line, Timings, Work
 
 COMPARISONS = {"≥": operator.ge, "≤": operator.le, "<": operator.lt}
 
@@ -47,6 +47,10 @@ class Rows:
 
     def plot(self) -> Iterator[Row]:
         yield self._each_further("The same with one plot", Work(plot=True), 100, ("≥", 15))
+
+    def tables(self) -> Iterator[Row]:
+        measure = "Each further submission, pandas and scikit-learn"
+        yield self._each_further(measure, Work(PANDAS), 100, ("≥", 15))
 
     def whole(self) -> Iterator[Row]:
         size, stock = self._scaled(300), self._line("nbgrader", Work(), (1, self.sample), 2)

@@ -27,6 +27,7 @@ Grader = Literal["riskgrader", "riskgrader on the twin", "nbgrader", "otter-grad
 T = TypeVar("T")
 
 TEN = Path(__file__).with_name("ten-questions")
+PANDAS = Path(__file__).with_name("pandas-sheet")
 LEAST_SQUARES = BUNDLED / "least-squares"
 TOTALS = """
     SELECT s.student_id, sum(g.auto_score) FROM grade g

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from autograder import Model, Table
 from autograder.authoring.rule import Rule
 from autograder.dialects.python.embed import literal
 from autograder.model.ipynb import Node, as_file
@@ -46,12 +47,16 @@ class Twin:
         for part, question in self.cohort.assignment.questions:
             if question.kind == "written":
                 continue
-            rule, name = keys[part.name].expected(question).rule, question.name
-            if question.kind == "function":
+            expected, name = keys[part.name].expected(question), question.name
+            if isinstance(expected, Table):
+                conditions = [_same_table(name, expected)]
+            elif isinstance(expected, Model):
+                conditions = [_same_predictions(name, expected)]
+            elif question.kind == "function":
                 calls = [f"{name}(*{literal(tuple(call))})" for call in keys[part.name].calls(question)]
-                conditions = list(map(_condition, calls, rule["calls"]))
+                conditions = list(map(_condition, calls, expected.rule["calls"]))
             else:
-                conditions = [_condition(name, rule)]
+                conditions = [_condition(name, expected.rule)]
             yield name, "\n".join(f"assert {condition}" for condition in conditions)
 
     def _source_cells(self) -> Iterator[Node]:
@@ -65,6 +70,17 @@ class Twin:
                 }
             elif cell.role != "checker":
                 yield node
+
+
+def _same_table(answer: str, table: Table) -> str:
+    return f"{answer}.round(6).to_dict('list') == {table.original.round(6).to_dict('list')!r}"
+
+
+def _same_predictions(answer: str, model: Model) -> str:
+    probe = model.hidden["probe"]
+    rows = {name: probe["columns"][name] for name in probe["features"]}
+    same = "np.array_equal" if model.rule["margins"] is None else "np.allclose"
+    return f"{same}({answer}.predict(pd.DataFrame({rows!r})), {model.value['predictions']!r})"
 
 
 def _condition(answer: str, rule: Rule) -> str:
