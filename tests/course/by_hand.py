@@ -110,3 +110,15 @@ def polynomials(d, c):
     yield "best_line", (best := fit(GRID, curve))
     intercept, slope = c(best)
     yield "best_line_risk", c(d.noise_sd**2) + c(np.mean((intercept + slope * GRID - curve) ** 2))
+
+
+def validation(d, copy):
+    rows = d.graduates.dropna(subset=["salary"])
+    gpa, internship, salary = (rows[name].to_numpy() for name in ("gpa", "internship", "salary"))
+    risks = []
+    for block in np.array_split(np.arange(len(rows)), 5):
+        filled = np.nan_to_num(internship, nan=np.nanmean(np.delete(internship, block)))
+        design = np.column_stack([np.ones(len(rows)), gpa, filled])
+        fit = np.linalg.lstsq(np.delete(design, block, axis=0), np.delete(salary, block), rcond=None)[0]
+        risks.append(copy(np.mean((salary - design @ fit)[block] ** 2)))
+    yield "cv_risk", np.mean(risks)

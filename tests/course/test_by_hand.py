@@ -15,7 +15,7 @@ from autograder.verify.copyability import answering
 from tests.classroom import REPOSITORY
 from tests.course import by_hand
 
-NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk"]
+NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk", "learning"]
 VARIANTS = 8
 
 

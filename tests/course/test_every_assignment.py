@@ -15,9 +15,10 @@ from autograder.verify.copyability import measure_copying
 from autograder.verify.proof import verify
 from tests.classroom import REPOSITORY
 
-NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk"]
+NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk", "learning"]
 VERIFIED = 4  # variants; test_independent_solutions.py runs 50 more
 CLASSMATES = 40  # their numbers earn about 2 %, so a share of 10 % would stand out
+FEW = 3  # variants of `learning`, whose draw trains hundreds of machines
 IMAGE = re.compile(r"base64,[\w+/=]+")
 
 
@@ -32,14 +33,21 @@ def assignment(request):
     return load_assignment(REPOSITORY / "source" / request.param)
 
 
-def test_is_sound_in_both_languages(assignment, pool):
-    report = verify(assignment, VERIFIED, pool, Limits())
+def test_is_sound_in_both_languages(assignment, pool, monkeypatch):
+    variants = VERIFIED
+    if assignment.name == "learning":
+        variants = 0  # the textbook's is run, and a few more are searched for leaks
+        monkeypatch.setattr("autograder.verify.proof.LEAK_VARIANTS", FEW)
+    report = verify(assignment, variants, pool, Limits())
     assert assignment.languages == ["en", "fr"]
     assert list(report.failures.values()) == []
 
 
 def test_a_classmates_numbers_earn_under_a_tenth(assignment):
-    variants = [draw_variant(assignment, b"pairs", str(n), "en") for n in range(CLASSMATES)]
+    count = CLASSMATES
+    if assignment.name == "learning":
+        assignment, count = assignment.only(["survey", "validation"]), 8  # the others ask for no number
+    variants = [draw_variant(assignment, b"pairs", str(n), "en") for n in range(count)]
     assert measure_copying(assignment, variants).share < 0.1
 
 

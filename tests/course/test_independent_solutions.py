@@ -22,6 +22,7 @@ HERE = Path(__file__).parent
 SOURCE = HERE.parents[1] / "source"
 NAMES = sorted(path.parent.name for path in SOURCE.glob("*/assignment.toml"))
 VARIANTS = 50
+FEWER = {"learning": 2}  # each trains hundreds of machines
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def test_an_independent_solution_earns_every_automatic_point(name, pool):
     assignment, answers = load_assignment(SOURCE / name), answers_to(name)
     assert list(answers) == [asked.name for _, asked in assignment.questions if asked.kind != "written"]
 
-    scripts = (answered(assignment, number, answers) for number in range(VARIANTS))
+    scripts = (answered(assignment, number, answers) for number in range(FEWER.get(name, VARIANTS)))
     running = [(script, pool.submit(script.plan.job({}, Limits()))) for script in scripts]
 
     lost = [

@@ -8,6 +8,7 @@ language's released and solved notebooks.
 import json
 import re
 import unicodedata
+from unittest.mock import patch
 
 import pytest
 
@@ -15,7 +16,7 @@ from tests.classroom import code, prose
 from tests.student import kernel
 from tests.student.lab import jupyterlab
 
-NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk"]
+NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk", "learning"]
 ALARMS = {"en": "data are no longer as given", "fr": "données ne sont plus celles"}
 
 # Opens a notebook, chooses Run All, and waits until every cell has run and every formula is typeset.
@@ -87,7 +88,8 @@ def room(new_classroom):
 
 @pytest.fixture(scope="module", params=NAMES)
 def name(request, room):
-    room.run("release", request.param)
+    with patch("autograder.verify.proof.LEAK_VARIANTS", 0):  # tests/course searches these sheets for leaks
+        room.run("release", request.param)
     return request.param
 
 
