@@ -53,6 +53,7 @@ class Expected:
 
     continuous = False  # measures, which get rounded and mis-scaled, and which no classmate shares by chance
     allows_for_rounding = False  # by itself, so the worked solution is not run again with rounded values
+    is_open_ended = False  # though not `continuous`, it is no choice among few options
     is_replayed = True  # unless its author finds that too slow
     near_tie = False  # a draw that gives one is rejected
     # Of its entries, if the check gave a Series. Their order may give the answer away, so no form has them.

@@ -1,12 +1,15 @@
 """How `learning` marks learners, through the real sandbox. `LEARNER_VARIANTS=50 pytest -s` prints a wider trial."""
 
 import os
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 from autograder.authoring.learner import UNMARKED
+from autograder.gradebook.marks.reading import read_marks
 from tests.course.desk import open_desk
+from tests.grading.bench import grade_cases
 
 VARIANTS = int(os.environ.get("LEARNER_VARIANTS", 3))
 POINTS = 6
@@ -112,3 +115,28 @@ def test_no_curve_is_in_the_sandboxs_memory(desk):
     planted = points(desk, 0, f"planted = {truths.round(2).tolist()}\n{SEARCHER}")
     print(f"searching memory: {searching}, against {honest} honestly, and {planted} if f* is planted there")
     assert searching <= honest < planted
+
+
+def test_dropping_too_many_rows_costs_once_though_the_next_exercise_fits_on_them(new_classroom):
+    room = new_classroom()
+    room.edit("source/learning/assignment.toml", ', "tradeoff", "learner"', "")
+    room.edit("source/learning/assignment.toml", "title.fr", "# title.fr")
+    room.enrol("s1")
+    with patch("autograder.verify.proof.LEAK_VARIANTS", 0):
+        room.run("release", "learning")
+
+    def reusing(work):
+        return work.solved(
+            answered="answered = graduates.dropna()",
+            salary_model="""from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+rows, inputs, salaries = answered, answered[["gpa", "internship"]], answered["salary"]
+salary_model = make_pipeline(SimpleImputer(), LinearRegression()).fit(inputs, salaries)""",
+        )
+
+    grade_cases(room, {"reusing": reusing}, assignment="learning")
+    (mark,) = (mark for mark in read_marks(room.course, "learning") if mark.student.id == "reusing")
+    lost = {name: v.mistake for name, v in mark.questions.items() if v.score != v.max_score}
+    assert lost == {"answered": "complete_rows"}
+    assert mark.questions["salary_model"].follow_through

@@ -31,6 +31,7 @@ class Formula(Expected):
     """Symbols go by name. Each is drawn as its assumptions say (positive, integer), or from `ranges[name]`."""
 
     can_be_handed_on = False  # SymPy has no bound on its time, so a student's formula never reaches it here
+    is_open_ended = True
     words: ClassVar = {
         "wanted": {"en": "a SymPy formula", "fr": "une formule SymPy"},
         "quoted": {

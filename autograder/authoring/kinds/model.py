@@ -28,6 +28,7 @@ class Model(Expected):
 
     explains_itself = True
     can_be_repaired = can_be_handed_on = False
+    is_open_ended = True
     words: ClassVar = {
         "wanted": {
             "en": "a fitted model, or a function that predicts",

@@ -28,6 +28,7 @@ class Plot(Expected):
 
     explains_itself = True
     can_be_repaired = can_be_handed_on = is_reused = False
+    is_open_ended = True
     words: ClassVar = {
         "wanted": {
             "en": "a figure or its axes, as `plt.gca()` gives",

@@ -92,6 +92,7 @@ class Table(Expected):
         self.options: dict[str, Any] = {"ordered": ordered, "relative": relative, "absolute": absolute}
         super().__init__(plain, {"table": plain} | self.options, {"is_series": table.ndim == 1})
         self.original = table
+        self.is_open_ended = any(cell % 1 for cell in self.telling() if isinstance(cell, float))
 
     @staticmethod
     def takes(returned: Any) -> bool:

@@ -203,7 +203,9 @@ class Substitution:
         key, question = self.asked[name]
         expected = key.expected(question)
         few = not expected.continuous or (np.size(expected.value) == 1 and is_labels(expected.value))
-        if question.kind == "function" or not few or self.observed[name].reply.value is None:
+        if question.kind == "function" or expected.is_open_ended or not few:
+            return False
+        if self.observed[name].reply.value is None:
             return False
         return _built_on(key, question).isdisjoint(follows)
 
