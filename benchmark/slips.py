@@ -1,4 +1,4 @@
-"""Slips for the ten-question sheet, three to a student. A quarter are of a kind that no small edit repairs."""
+"""Slips for the ten-question sheet, three to a student. Some are of a kind that no small edit repairs."""
 
 import random
 

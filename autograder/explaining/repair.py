@@ -78,10 +78,9 @@ class Search:
         self.tried: list[Tried] = []
 
     def repair(self, briefly: bool) -> Version | None:
-        start = self._try([self.original])
-        if not start:
-            return None
-        self.start = start[0].score
+        self.start = self.target.score(self.case.as_written)
+        if self.light:
+            self.start = next((tried.score for tried in self._try([self.original])), self.start)
         singles = one_edit_from(self.original, self.scope)
         if found := self._among(singles, BATCHES[: 1 if self.light else 2] if briefly else BATCHES):
             return found
