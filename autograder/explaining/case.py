@@ -117,10 +117,10 @@ class Case:
     @cached_property
     def can_be_proven(self) -> bool:
         """An answer that is the same for everyone, such as 0, can be reached by many a wrong way."""
+        if self.is_function:
+            return bool(self.inputs.calls)
         own = self.expected(self.sheet)
-        return self.is_function or any(
-            not own.accepts(self.expected(sheet).value) for sheet in self.other_sheets
-        )
+        return any(not own.accepts(self.expected(sheet).value) for sheet in self.other_sheets)
 
     def _as_written_on(self, sheet: Sheet) -> Series:
         return Series(self.answer.setting(sheet), [self.answer.code], self.calls(sheet), self.patience)

@@ -154,3 +154,11 @@ def _nested(inner: Version, outer: Version) -> Version | None:
     return Version(
         edited(inner.source, [again]), (within, Change(again, inner.source)), inner.cost + outer.cost
     )
+
+
+def in_batches(versions: Sequence[Version], sizes: Sequence[int]) -> Iterator[list[Version]]:
+    start = 0
+    for size in sizes:
+        if batch := list(versions[start : start + size]):
+            yield batch
+        start += size
