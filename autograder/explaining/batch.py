@@ -141,11 +141,7 @@ def _notebook_of(course: Course, shared: Shared, mark: Mark, chosen: str | None)
     if not (variant and mark.result):
         raise Problem("Their variant record is missing.")
     submission = submission_of(course, assignment.name, student)
-    file = (
-        chosen
-        if chosen and chosen in submission.files
-        else submission.find_notebook(f"{assignment.name}.ipynb")
-    )
+    file = submission.notebook_that_counts(f"{assignment.name}.ipynb", chosen)
     saved = read_cells(submission.read_notebook(file), file, submission.limits)
     sheet = Sheet(assignment, variant, assignment.keys_for(variant))
     pieces = restore(saved, variant, file).pieces

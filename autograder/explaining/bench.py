@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.expected import Expected, Returns
+from autograder.authoring.arguments import as_sent
+from autograder.authoring.expected import RELATIVE_TOLERANCE, Expected, Returns
 from autograder.authoring.form import conform
 from autograder.dialects.discovery import DEFAULT
 from autograder.grading.grader import Runner
 from autograder.model.limits import Limits
-from autograder.model.plain_data import Expression, Plain
+from autograder.model.plain_data import Plain
 from autograder.sandbox.protocol import Job, Read, Reply, Run
 
 Call = tuple[Any, ...]
@@ -90,10 +91,7 @@ class Bench:
         return trials
 
     def _step(self, series: Series) -> Read:
-        calls = series.calls and [
-            tuple(Expression(item.source) if isinstance(item, Expression) else item for item in call)
-            for call in series.calls
-        ]
+        calls = series.calls and list(map(as_sent, series.calls))
         orders: dict[str, Any] = {"name": self.name, "calls": calls, "apart": series.apart}
         orders |= {"limit": series.limit, "budget": series.budget, "setting_limit": MOST_WORK}
         attempts = (("attempt", source) for source in series.sources)
@@ -158,5 +156,5 @@ class Target:
             return answer, True, 1.0
         if not (expected.kind.holds_numbers and np.size(answer) > 1):
             return answer, False, 0.2
-        near = np.abs(answer - expected.value) <= 0.005 * self.slack * np.abs(expected.value)
+        near = np.abs(answer - expected.value) <= RELATIVE_TOLERANCE * self.slack * np.abs(expected.value)
         return answer, False, 0.2 + 0.5 * float(near.mean())

@@ -9,7 +9,7 @@ from autograder.authoring.exercise import Question, keyword_only
 from autograder.authoring.expected import RELATIVE_TOLERANCE, Expected
 from autograder.authoring.key import Key
 from autograder.dialects.discovery import DEFAULT
-from autograder.explaining.bench import Bench, Call, Series, Target, Trial
+from autograder.explaining.bench import Bench, Call, Score, Series, Target, Trial
 from autograder.explaining.excerpt import Excerpt, offered_by, solution_excerpt
 from autograder.explaining.sheets import Shared, Sheet
 from autograder.explaining.trial_inputs import Inputs, trial_inputs
@@ -62,9 +62,11 @@ class Case:
 
     def as_typed_on(self, sheet: Sheet, source: str) -> str:
         """With each number that is a size, a datum or an earlier answer of theirs as it is on that other sheet."""
+        if not (numbers := DEFAULT.editing.numbers_in(source) - ANYONES):
+            return source
         own, other = self._quantities(self.sheet), self._quantities(sheet)
         replacements = {}
-        for number in DEFAULT.editing.numbers_in(source) - ANYONES:
+        for number in numbers:
             alike = (
                 name for name, value in own.items() if abs(number - value) <= RELATIVE_TOLERANCE * abs(value)
             )
@@ -129,6 +131,11 @@ class Case:
     def as_written(self) -> Trial:
         [trials] = self.bench.run(self._as_written_on(self.sheet))
         return trials[0]
+
+    @cached_property
+    def score(self) -> Score:
+        """Of the code as written."""
+        return Target(self.expected(self.sheet)).score(self.as_written)
 
     @cached_property
     def on_other_data(self) -> list[Trial]:

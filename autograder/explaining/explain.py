@@ -17,7 +17,7 @@ from autograder.explaining.bench import Bench, Target
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import answer_excerpt, offered_by, solution_excerpt
 from autograder.explaining.failing_input import failing_input
-from autograder.explaining.findings import Finding, finding, listed, of_a_repair, of_an_imitation, pointer_to
+from autograder.explaining.findings import Finding, finding, of_a_repair, of_an_imitation, pointer_to
 from autograder.explaining.imitation import find_imitation
 from autograder.explaining.observations import (
     common_error,
@@ -33,6 +33,7 @@ from autograder.grading.grader import Runner
 from autograder.grading.templated.pieces import Piece
 from autograder.language import phrase
 from autograder.language.code_span import code_span
+from autograder.language.lists import listed
 from autograder.model.explanation import Explanation
 from autograder.model.limits import Limits
 from autograder.model.result import Verdict
@@ -92,7 +93,7 @@ def _searched(notebook: Notebook, name: str, runner: Runner, shared: Shared, lim
     verdict, language = notebook.verdicts[name], notebook.language
     case = _case_of(notebook, name, runner, shared, limits)
     earlier = listed(_lost_earlier(notebook, case), language)
-    if Target(case.expected(case.sheet)).score(case.as_written).is_right:
+    if case.score.is_right:
         found = (
             finding(language, "earlier_answer", names=earlier) if earlier else common_error(verdict, language)
         )
@@ -225,7 +226,7 @@ def _repaired(work: str, repair: Version) -> str:
 def _told(case: Case, upheld: bool, findings: Sequence[Finding], language: str) -> str:
     """What is kept of all that grading said: not a mistake that was a coincidence, nor needless general advice."""
     verdict, right = case.verdict, case.expected(case.sheet)
-    answers = Target(right).score(case.as_written).answers
+    answers = case.score.answers
     is_well_formed = all(answer is not None for answer in answers)
     if not upheld:
         if findings or not is_well_formed:

@@ -1,7 +1,6 @@
 """Put what was found into the student's words. What would give the solution away goes in the disclosure."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
@@ -25,11 +24,6 @@ def finding(language: str, cause: str, disclosure: str = "", /, **values: object
     """Worded by `cause` and `cause-title` in language/explaining.toml."""
     title = phrase(language, f"explaining.{cause}-title")
     return Finding(cause, title, phrase(language, f"explaining.{cause}", **values), disclosure)
-
-
-def listed(words: Sequence[str], language: str) -> str:
-    *firsts, last = words or [""]
-    return phrase(language, "feedback.list", firsts=", ".join(firsts), last=last) if firsts else last
 
 
 def of_a_repair(repair: Version, work: str, language: str, proven_elsewhere: bool, told: str = "") -> Finding:

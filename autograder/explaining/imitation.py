@@ -41,7 +41,7 @@ OF_CONCEPT = {
 
 def find_imitation(case: Case) -> Version | None:
     right = case.expected(case.sheet)
-    [theirs] = Target(right).score(case.as_written).answers
+    [theirs] = case.score.answers
     if theirs is None or case.is_simulated or not right.kind.holds_numbers:
         return None
     if case.verdict.typed:

@@ -13,9 +13,10 @@ from autograder.dialects.python.dataflow import Step
 from autograder.explaining.bench import Series, Target
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import Excerpt, Released, RightAnswer, solution_excerpt
-from autograder.explaining.findings import Finding, finding, listed
+from autograder.explaining.findings import Finding, finding
 from autograder.language import phrase
 from autograder.language.code_span import code_span
+from autograder.language.lists import listed
 from autograder.model.result import Verdict
 
 ERROR = re.compile(r"`(\w+(?:Error|Exception)\b[^`]*)`")
@@ -84,11 +85,8 @@ def what_it_reads(case: Case, language: str) -> Finding | None:
     theirs, needed = _behind(case, case.answer), _behind(case, case.solution)
     if case.is_function:
         own = DEFAULT.editing.names_in(case.answer.code) - set(case.question.arguments) - _set_in(case.answer)
-        values = {
-            name
-            for name, sort in scope.names.items()
-            if sort in ("number", "array") or name in _computed(case)
-        }
+        values = {name for name, sort in scope.names.items() if sort in ("number", "array")}
+        values |= scope.names.keys() & _computed(case)
         stray = (own & values) - needed
         return finding(language, "reads_notebook", names=_named(stray, language)) if stray else None
     stray = (theirs & scope.data) - needed

@@ -117,7 +117,7 @@ class Prover:
         does to one predicts the full run, unless it changes which numbers count.
         """
         before, after = self.start.answers[0], light.score.answers[0]
-        full = self.target.score(self.case.as_written).answers[0]
+        full = self.case.score.answers[0]
         if before is None or full is None:
             return True
         if np.array_equal(before, after):

@@ -6,14 +6,13 @@ is what the grader made of the work and its run before it judged them, and is fo
 """
 
 import hashlib
-import io
-import pickle
 import zlib
 from pathlib import Path
 
 from autograder.model.course import Course
 from autograder.sandbox import wire
 from autograder.sandbox.protocol import Job, Reply
+from autograder.system.digests import value_digest
 from autograder.system.files import write_whole
 
 FOLDER = ".runs"
@@ -45,11 +44,7 @@ class KeptRuns:
             write_whole(ignored, "*\n")
 
     def key(self, job: Job) -> bytes:
-        given = io.BytesIO()
-        pickler = pickle.Pickler(given)
-        pickler.fast = True  # so that equal jobs give equal bytes, whichever objects they share
-        pickler.dump((self._setting, job))
-        return hashlib.sha256(given.getbuffer()).hexdigest().encode() + b"\n"
+        return value_digest((self._setting, job)).encode() + b"\n"
 
     def find(self, name: Path, key: bytes, job: Job) -> list[Reply] | None:
         try:

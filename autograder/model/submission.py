@@ -91,6 +91,10 @@ class Submission:
                 "closed", f"{name} cannot be opened ({error.strerror}). Check its permissions."
             ) from error
 
+    def notebook_that_counts(self, usual: str, chosen: str | None) -> str:
+        """The one that staff picked, as long as it is there."""
+        return chosen if chosen and chosen in self.files else self.find_notebook(usual)
+
     def find_notebook(self, wanted: str) -> str:
         """The one with the right name, or else the only one."""
         if len(self.files) + len(self.links) > self.limits.archive_files:

@@ -11,6 +11,7 @@ from pathlib import Path
 from autograder.gradebook.marks.reading import Mark
 from autograder.language import phrase
 from autograder.language.dates import in_words
+from autograder.language.lists import listed
 from autograder.language.numbers import in_prose
 from autograder.language.shown_code import shown_code
 from autograder.model.course import Course
@@ -177,7 +178,7 @@ def _notes(mark: Mark, answers: list[Answer], language: str, deadline: str) -> I
         waiting = [answer.number for answer in answers if answer.verdict.score is None]
         yield say(
             "feedback.waiting-one" if len(waiting) == 1 else "feedback.waiting-several",
-            numbers=_listed(waiting, language),
+            numbers=listed(waiting, language),
             points=points(mark.max_score - most),
         )
     elif total >= most > 0 and not any(verdict.follow_through for verdict in marked):
@@ -189,11 +190,6 @@ def _notes(mark: Mark, answers: list[Answer], language: str, deadline: str) -> I
         yield say("feedback.penalty-to-come")
     elif mark.penalty:
         yield say("feedback.penalty", total=points(total), penalty=points(mark.penalty))
-
-
-def _listed(words: list[str], language: str) -> str:
-    *firsts, last = words
-    return phrase(language, "feedback.list", firsts=", ".join(firsts), last=last) if firsts else last
 
 
 def _points(points: float, language: str) -> str:

@@ -1,7 +1,9 @@
 """Digests of files, to tell when what was made from them is outdated."""
 
 import hashlib
+import io
 import os
+import pickle
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import resources
@@ -39,3 +41,11 @@ def files_under(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__")))
         paths = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
         yield from filter(Path.is_file, paths)
+
+
+def value_digest(value: object) -> str:
+    given = io.BytesIO()
+    pickler = pickle.Pickler(given)
+    pickler.fast = True  # so that equal values give equal bytes, whichever objects they share
+    pickler.dump(value)
+    return hashlib.sha256(given.getbuffer()).hexdigest()

@@ -1,22 +1,22 @@
 """All that judging needs of a notebook and its run. It is kept, so that a fixed check is quick to apply."""
 
-import hashlib
 import io
 import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from autograder.authoring.arguments import as_sent
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.key import Key
 from autograder.grading.templated.autograded import Marked
 from autograder.grading.templated.job import Calls, Mishap, Observed, Spot, forms_of
 from autograder.grading.templated.pieces import Piece
 from autograder.model.ipynb import Node
-from autograder.model.plain_data import Expression
 from autograder.model.saved import SavedCell
 from autograder.model.variant import Cell, Draw, Variant
 from autograder.sandbox.protocol import Failure, Obstacle, Reply
+from autograder.system.digests import value_digest
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def calls_of(assignment: Assignment, keys: Mapping[str, Key], asked: set[str]) -
         if question.name in asked and question.kind != "written":
             try:
                 calls[question.name] = (
-                    tuple(map(_sendable, keys[part.name].calls(question)))
+                    tuple(map(as_sent, keys[part.name].calls(question)))
                     if question.kind == "function"
                     else None
                 )
@@ -92,13 +92,4 @@ def asking_digest(assignment: Assignment, keys: Mapping[str, Key], calls: Mappin
     homes = {form["kind"].__module__ for its_forms in forms.values() for form in its_forms or ()}
     # The code of a course's own answer kind may change, where ours is part of every key.
     own_kinds = any(not home.startswith("autograder.") for home in homes) and assignment.digest
-    given = io.BytesIO()
-    pickler = pickle.Pickler(given)
-    pickler.fast = True  # so that equal values give equal bytes, whichever objects they share
-    pickler.dump((calls, repr(forms), own_kinds))
-    return hashlib.sha256(given.getbuffer()).hexdigest()
-
-
-def _sendable(arguments: tuple[object, ...]) -> tuple[object, ...]:
-    """The sandbox cannot import an author's `Lambda`, only the `Expression` that it extends."""
-    return tuple(Expression(item.source) if isinstance(item, Expression) else item for item in arguments)
+    return value_digest((calls, repr(forms), own_kinds))

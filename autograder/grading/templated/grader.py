@@ -90,7 +90,7 @@ class TemplatedGrader:
                 f"{record_path(self.course, student, name)} is missing, so this student's data are unknown. "
                 f"Restore it from your backup or, if they never got a notebook, run `riskgrader release {name}`."
             )
-        file = chosen if chosen and chosen in submission.files else submission.find_notebook(f"{name}.ipynb")
+        file = submission.notebook_that_counts(f"{name}.ipynb", chosen)
         saved = read_cells(submission.read_notebook(file), file, submission.limits)
         variant = edition_handed_in(self.course, current, saved)
         asked = self._asked_in(variant)
