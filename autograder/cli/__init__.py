@@ -16,6 +16,7 @@ from autograder.cli import (  # noqa: F401
     release,
     reports,
     roster,
+    serve,
     start,
     team,
 )

@@ -67,16 +67,17 @@ def history(
     assignment: AssignmentName,
     student: Annotated[str | None, typer.Argument(help="Everyone unless named.")] = None,
 ) -> None:
-    """List every change of a mark or a deadline, with its date and reason."""
+    """List every change of a mark or a deadline, with its date, reason and author."""
     from autograder.services import marks
 
     course = current_course()
     events = marks.history(course, assignment, student)
     zone = course.settings.timezone
     rows = (
-        (f"{e.at.astimezone(zone):%Y-%m-%d %H:%M}", e.student or "(class)", e.what, e.reason) for e in events
+        (f"{e.at.astimezone(zone):%Y-%m-%d %H:%M}", e.student or "(class)", e.what, e.reason, e.by)
+        for e in events
     )
-    say_table((f"When ({zone})", "Student", "Change", "Reason"), rows)
+    say_table((f"When ({zone})", "Student", "Change", "Reason", "By"), rows)
 
 
 def _say_mark(mark: "Mark") -> None:

@@ -7,10 +7,13 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, insert, select
 
+from autograder.gradebook.actors import actor
 from autograder.gradebook.database import stored_now
 from autograder.gradebook.tables import decision
+from autograder.language.message import Message, to_plain
 
 CLASS = ""  # the student of a decision that concerns everyone
+COURSE = ""  # the assignment of a decision that concerns the whole course
 
 Kind = Literal[
     "deadline",  # of the class, for the record: nbgrader's due date is the one that holds
@@ -33,6 +36,7 @@ Kind = Literal[
     "gathered",  # of a team's member: the digest of their own submitted/ folder, once it has been seen
     "platform-group",  # the name of the group in which Moodle's worksheet last showed a student
     "group-id",  # of no assignment: Moodle's number for the group that has this team's name
+    "change",  # for the record: any other change, as a stored message
 ]
 
 
@@ -43,19 +47,34 @@ class Decision:
     value: Any
     reason: str
     at: datetime
+    by: str = ""
 
 
 def decide(db: Connection, assignment: str, student: str, kind: Kind, value: Any, reason: str = "") -> None:
     """A value of None withdraws the earlier decision."""
     row = {"assignment": assignment, "student": student, "kind": kind, "reason": reason, "at": stored_now()}
-    db.execute(insert(decision), row | {"value": json.dumps(value)})
+    db.execute(insert(decision), row | {"value": json.dumps(value), "actor": actor()})
+
+
+def record_change(
+    db: Connection, assignment: str, what: Message, student: str = CLASS, reason: str = ""
+) -> None:
+    """Put in the history a change that is kept elsewhere, such as in a file."""
+    decide(db, assignment, student, "change", to_plain(what), reason)
 
 
 def every_decision(db: Connection, assignment: str, kind: Kind | None = None) -> list[Decision]:
     query = select(decision).where(decision.c.assignment == assignment).order_by(decision.c.id)
     rows = db.execute(query.where(decision.c.kind == kind) if kind else query)
     return [
-        Decision(row.student, row.kind, json.loads(row.value), row.reason, row.at.replace(tzinfo=UTC))
+        Decision(
+            row.student,
+            row.kind,
+            json.loads(row.value),
+            row.reason,
+            row.at.replace(tzinfo=UTC),
+            row.actor or "",
+        )
         for row in rows
     ]
 

@@ -9,9 +9,11 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection, func, select, update
 
+from autograder.gradebook.actors import actor
 from autograder.gradebook.decisions import CLASS, Decision, Kind, every_decision
 from autograder.gradebook.tables import history
 from autograder.gradebook.teams import Teams
+from autograder.language.message import from_plain
 from autograder.model.result import score_text
 
 UNLISTED: tuple[Kind, ...] = (
@@ -42,14 +44,17 @@ class Event:
     student: str
     what: str
     reason: str
+    by: str  # empty if unknown
 
 
 @contextmanager
 def explaining_manual_changes(db: Connection, reason: str) -> Iterator[None]:
-    """Give a reason to the rows that the trigger on manual marks adds during the block."""
+    """Give a reason and an author to the rows that the trigger on manual marks adds during the block."""
     last = db.scalar(select(func.max(history.c.id))) or 0
     yield
-    db.execute(update(history).where(history.c.id > last, history.c.manual).values(reason=reason))
+    db.execute(
+        update(history).where(history.c.id > last, history.c.manual).values(reason=reason, actor=actor())
+    )
 
 
 def read_history(db: Connection, assignment: str, student: str | None = None) -> list[Event]:
@@ -60,7 +65,7 @@ def read_history(db: Connection, assignment: str, student: str | None = None) ->
     events = [_change_of_mark(row) for row in db.execute(query)]
     zone = db.info["course"].settings.timezone
     events += [
-        Event(made.at, made.student, f"{made.kind}: {_in_words(made, zone)}", made.reason)
+        Event(made.at, made.student, _what(made, zone), made.reason, made.by)
         for made in every_decision(db, assignment)
         if made.kind not in UNLISTED and (not student or made.student in (*concerned, CLASS))
     ]
@@ -71,7 +76,14 @@ def _change_of_mark(row: Any) -> Event:
     what = f"{row.question.removesuffix('-check')}: {score_text(row.before)} → {score_text(row.after)}"
     if row.manual:
         what += " (manual)"
-    return Event(row.at.replace(tzinfo=UTC), row.student, what, row.reason or "marked by a person")
+    return Event(
+        row.at.replace(tzinfo=UTC), row.student, what, row.reason or "marked by a person", row.actor or ""
+    )
+
+
+def _what(made: Decision, zone: ZoneInfo) -> str:
+    what: str = from_plain(made.value) if made.kind == "change" else f"{made.kind}: {_in_words(made, zone)}"
+    return what
 
 
 def _in_words(made: Decision, zone: ZoneInfo) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from autograder.gradebook.tables import enrolment, student
 from autograder.model.course import TEXTBOOK, Course
@@ -15,9 +15,19 @@ from autograder.model.team import is_team
 
 def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, Student]:
     """By id, in order."""
+    return {person.id: person for person in _read(db) if person.enrolled or with_leavers}
+
+
+def read_student(db: Connection, id: str) -> Student | None:
+    return next(iter(_read(db, student.c.id == id)), None)
+
+
+def _read(db: Connection, *conditions: ColumnElement[bool]) -> list[Student]:
     ours = enrolment.c["language", "enrolled", "keys", "tutorial_group", "team"]
-    rows = db.execute(select(student, *ours).outerjoin(enrolment, enrolment.c.id == student.c.id))
-    everyone = (
+    rows = db.execute(
+        select(student, *ours).outerjoin(enrolment, enrolment.c.id == student.c.id).where(*conditions)
+    )
+    return [
         Student(
             id,
             first_name or "",
@@ -31,8 +41,7 @@ def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, St
         )
         for id, first_name, last_name, email, language, enrolled, keys, group, team in sorted(rows)
         if not is_team(id)
-    )
-    return {person.id: person for person in everyone if person.enrolled or with_leavers}
+    ]
 
 
 def require_roster(db: Connection, course: Course, assignment: str) -> None:
@@ -52,6 +61,9 @@ def find_student(db: Connection, id: str) -> Student:
 
 
 def find_students(db: Connection, ids: Iterable[str]) -> list[Student]:
+    ids = list(ids)
+    if len(ids) == 1 and (found := read_student(db, ids[0])):
+        return [found]
     everyone = read_students(db, with_leavers=True)
     return [_find(everyone, id) for id in ids]
 

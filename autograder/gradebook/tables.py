@@ -111,6 +111,7 @@ decision = Table(
     Column("reason", Text, nullable=False),
     Column("at", DateTime, nullable=False),
     Column("out_of", Float),  # of an override: the assignment's points when it was given
+    Column("actor", Text),  # who made it
 )
 
 publication = Table(
@@ -148,7 +149,41 @@ history = Table(
     Column("after", Float),
     Column("reason", Text, nullable=False),
     Column("at", DateTime, nullable=False),
+    Column("actor", Text),  # unknown when another program wrote the mark
     Index("riskgrader_history_of", "assignment", "student"),
+)
+
+staff = Table(
+    "riskgrader_staff",
+    OURS,
+    Column("id", String(128), primary_key=True),
+    Column("role", String(16), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("email", Text, nullable=False),
+    Column("tutorial_groups", Text, nullable=False),  # JSON
+    Column("language", String(8)),
+)
+
+# Only those who have been revoked have a row.
+access = Table(
+    "riskgrader_access",
+    OURS,
+    Column("subject", String(160), primary_key=True),
+    Column("generation", Integer, nullable=False),
+)
+
+task = Table(
+    "riskgrader_task",
+    OURS,
+    Column("id", Integer, primary_key=True),
+    Column("name", String(128), nullable=False),
+    Column("assignment", String(128), nullable=False),
+    Column("arguments", Text, nullable=False),  # JSON
+    Column("actor", Text, nullable=False),
+    Column("at", DateTime, nullable=False),
+    Column("state", String(16), nullable=False, index=True),
+    Column("progress", Text, nullable=False),  # JSON
+    Column("outcome", Text, nullable=False),  # JSON
 )
 
 # A trigger, because the formgrader and instructors' scripts write manual marks without going through us.

@@ -12,6 +12,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
 
 from autograder.gradebook import tables as t
+from autograder.gradebook.actors import actor
 from autograder.gradebook.database import stored_now, to_stored
 from autograder.gradebook.history import explaining_manual_changes
 from autograder.gradebook.layout import Layout, Slot
@@ -184,5 +185,11 @@ def _history(layout: Layout, entry: Entry, old: Any, changes: list[Change]) -> l
             "the checks changed": old.checks != entry.checks,
         }
         reason = "regraded: " + (" and ".join(cause for cause in causes if causes[cause]) or "on request")
-    common = {"assignment": layout.name, "manual": False, "reason": reason, "at": stored_now()}
+    common = {
+        "assignment": layout.name,
+        "manual": False,
+        "reason": reason,
+        "at": stored_now(),
+        "actor": actor(),
+    }
     return [common | vars(change) for change in changes]

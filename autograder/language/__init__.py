@@ -1,4 +1,4 @@
-"""What students read, in French and English. Each TOML file here holds one topic, languages side by side."""
+"""What people read, in French and English. Each TOML file here holds one topic, languages side by side."""
 
 import tomllib
 from functools import cache
@@ -15,8 +15,12 @@ def phrase(language: str, key: str, /, **values: object) -> str:
 
 @cache
 def phrases(language: str, topic: str) -> dict[str, str]:
-    catalogue = tomllib.loads(Path(__file__).with_name(f"{topic}.toml").read_text(encoding="utf-8"))
-    return {name: french_spacing(texts[language], language) for name, texts in catalogue.items()}
+    return {name: french_spacing(texts[language], language) for name, texts in catalogue(topic).items()}
+
+
+@cache
+def catalogue(topic: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads((Path(__file__).parent / f"{topic}.toml").read_text(encoding="utf-8"))
 
 
 def french_spacing(text: str, language: str) -> str:

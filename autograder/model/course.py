@@ -5,7 +5,7 @@ import secrets
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from filelock import FileLock, Timeout
 
 from autograder.language import LANGUAGES
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
 from autograder.system.files import write_whole
@@ -24,6 +25,7 @@ SETTINGS_FILE = "riskgrader.toml"
 NBGRADER_CONFIG = "nbgrader_config.py"
 SECRET_FILE = ".secret"
 TEXTBOOK = "textbook"  # the student who gets the chapters' own data
+PATIENCE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Settings:
 @dataclass(frozen=True)
 class Course:
     root: Path
+    # How long to wait for an assignment that another command, or the server, is working on.
+    patience: float = field(default_factory=lambda: PATIENCE_SECONDS, compare=False, kw_only=True)
 
     @staticmethod
     def is_at(folder: Path) -> bool:
@@ -181,17 +185,15 @@ class Course:
         path = self.root / ".locks" / f"{self.source(assignment).name}.lock"
         path.parent.mkdir(exist_ok=True)
         try:
-            held = FileLock(path).acquire(timeout=0)
+            held = FileLock(path).acquire(timeout=self.patience)
         except Timeout:
-            raise Problem(
-                f"Another riskgrader command is working on {assignment} ({path}). Run this one when it ends."
-            ) from None
+            raise Problem(Message("serving.busy", assignment=assignment, path=path)) from None
         with held:
             yield
 
 
 def _parse_settings(values: dict[str, Any]) -> Settings:
-    if unknown := set(values) - {field.name for field in fields(Settings)}:
+    if unknown := set(values) - {setting.name for setting in fields(Settings)}:
         raise ValueError(f"unknown setting {min(unknown)!r}")
     if (language := values.get("language", "en")) not in LANGUAGES:
         raise ValueError(f"language must be one of {', '.join(LANGUAGES)}")

@@ -1,6 +1,8 @@
 """A use case that changes the course ends by bringing what was published up to date."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
 from typing import Concatenate, Generic, ParamSpec, TypeVar
@@ -8,10 +10,14 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.publishing.follow import follow_course
+from autograder.services.tasks import Outcome, task
 from autograder.services.wrong_call import WrongCall
+from autograder.system.progress import Stages
 
 T = TypeVar("T")
 P = ParamSpec("P")
+
+_LATER = ContextVar("following later", default=False)
 
 
 @dataclass(frozen=True)
@@ -63,9 +69,29 @@ def change_then_follow(
 
 def follow(course: Course, assignment: str | None = None) -> Followed:
     """For one assignment, or for all. Call it directly only after another program has changed the course."""
+    if _LATER.get():
+        update_published.start(course, assignment or "")
+        return Followed([], None)
     notes: list[str] = []
     try:
         follow_course(course, assignment, notes.append)
     except (Problem, OSError) as failure:
         return Followed(notes, failure)
     return Followed(notes, None)
+
+
+@contextmanager
+def following_later() -> Iterator[None]:
+    """Leave it to a task, so that a page need not wait for a whole class's files."""
+    earlier = _LATER.set(True)
+    try:
+        yield
+    finally:
+        _LATER.reset(earlier)
+
+
+@task
+def update_published(course: Course, assignment: str, stages: Stages) -> Outcome:
+    notes: list[str] = []
+    follow_course(course, assignment or None, notes.append)
+    return Outcome(notes)

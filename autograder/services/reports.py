@@ -1,7 +1,7 @@
 """Write what people read: each student's feedback, and the class report."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.explaining.batch import explain_class
@@ -77,7 +77,7 @@ def _explain_ahead_of_feedback(
     if not marks:
         return {}
     try:
-        with course.working_on(assignment):
+        with replace(course, patience=0).working_on(assignment):
             return explain_class(course, assignment, marks, running, progress).unsearched
     except (Problem, OSError) as problem:  # the course is busy, or can only be read
         return {mark.student.id: str(problem) for mark in marks}

@@ -5,6 +5,7 @@ import os
 import random
 import resource
 import sqlite3
+import subprocess
 import time
 
 import pytest
@@ -95,13 +96,14 @@ def test_only_new_or_changed_work_is_graded(room):
     assert room.export()["s2"]["auto_score"] == FULL - 1
 
 
-def test_a_second_run_is_refused_while_the_first_goes_on(room):
+def test_a_second_run_waits_for_the_first(room):
     room.submit("s1", room.solved("s1"))
     with room.course.working_on("quiz"):
         second = room.start("autograder", "grade", "quiz")
-        assert "Another riskgrader command is working on quiz" in second.communicate()[0]
-    assert second.returncode == 1
-    assert results_in(room) == 0
+        with pytest.raises(subprocess.TimeoutExpired):
+            second.wait(timeout=4)
+        assert results_in(room) == 0
+    assert "Graded 1 submission" in second.communicate()[0]
 
 
 def test_a_locked_gradebook_is_named(room, monkeypatch):

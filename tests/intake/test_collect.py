@@ -5,6 +5,7 @@ import stat
 import struct
 import zipfile
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
@@ -254,7 +255,7 @@ def test_what_cannot_be_collected_names_its_cause(enrolled):
     (enrolled.root / "cut.zip").write_bytes(zipped({"31002/quiz.ipynb": "a"})[:-30])
     assert "cut.zip is not a whole zip" in enrolled.run("collect", "quiz", "cut.zip", status=1).err
     assert "absent.zip" in enrolled.run("collect", "quiz", "absent.zip", status=1).err
-    with enrolled.course.working_on("quiz"):
+    with enrolled.course.working_on("quiz"), patch("autograder.model.course.PATIENCE_SECONDS", 0):
         assert "Another riskgrader command" in collect(enrolled, {"31002/quiz.ipynb": "a"}, status=1).err
     collect(enrolled, {"31002/quiz.ipynb": "a"})
     (enrolled.root / "attempts/31002/quiz/1/attempt.json").write_text(json.dumps({"format": 99}))

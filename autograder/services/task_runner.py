@@ -1,0 +1,108 @@
+"""Carry out the server's tasks, each in a process of its own.
+
+Tasks fork, and run authors' code, so they cannot share the process and the threads that answer requests.
+"""
+
+import importlib
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from autograder.gradebook.actors import acting_as
+from autograder.gradebook.database import transaction
+from autograder.gradebook.tasks import State, Task, end_task, set_progress, set_state
+from autograder.language.message import Message
+from autograder.model.course import Course
+from autograder.model.errors import Problem
+from autograder.services.processes import log_failure, start_child
+from autograder.services.tasks import PACKAGE, Outcome, unfinished_tasks
+from autograder.system.progress import Progress, Stages
+
+AT_ONCE = 2
+LOOK_EVERY_SECONDS = 0.2
+REPORT_EVERY_SECONDS = 0.5
+PATIENCE_SECONDS = 3600  # for a command that is working on the same assignment
+
+log = logging.getLogger(__name__)
+
+
+def run_tasks(root: Path) -> None:
+    """For ever. Those that an earlier server left unfinished come first."""
+    course, running = Course(root), dict[int, BaseProcess]()
+    while True:
+        try:
+            _advance(course, running)
+        except Problem as problem:  # the gradebook is locked or out of reach, for now
+            log.warning("%s", problem)
+            time.sleep(5)
+        time.sleep(LOOK_EVERY_SECONDS)
+
+
+def _advance(course: Course, running: dict[int, BaseProcess]) -> None:
+    ended = {id for id, process in running.items() if not process.is_alive()}
+    earlier: set[str] = set()  # assignments, whose tasks keep their order
+    for task in unfinished_tasks(course):
+        if task.state == "stopping":
+            if process := running.get(task.id):
+                process.kill()
+                process.join()
+            _end(course, task, "failed", Outcome([Message("tasks.stopped")]))
+        elif task.id in ended:
+            _end(course, task, "failed", Outcome([Message("tasks.died")]))
+        elif task.id not in running and len(running) < AT_ONCE and _may_start(task, earlier):
+            running[task.id] = start_child(carry_out, course.root, task)
+        earlier.add(task.assignment)
+    for id in ended:
+        del running[id]
+
+
+def _may_start(task: Task, earlier: set[str]) -> bool:
+    """A task on the whole course runs alone."""
+    return not earlier & {task.assignment, ""} if task.assignment else not earlier
+
+
+def carry_out(root: Path, task: Task) -> None:
+    course = Course(root, patience=PATIENCE_SECONDS)
+    with transaction(course, write=True) as db:
+        set_state(db, task.id, "running", only_from=("waiting",))
+    module, _, function = task.name.rpartition(".")
+    try:
+        background = getattr(importlib.import_module(PACKAGE + module), function)
+        with acting_as(task.by):
+            outcome = background.run(course, task.assignment, _stages(course, task), **task.arguments)
+    except Problem as problem:
+        _end(course, task, "failed", Outcome([problem.args[0], *getattr(problem, "__notes__", ())]))
+    except OSError as error:
+        cause = Message("tasks.system", file=error.filename or course.root, cause=error.strerror or error)
+        _end(course, task, "failed", Outcome([cause]))
+    except Exception as error:
+        log_failure(f"Task {task.id} ({task.kind})", error)
+        _end(course, task, "failed", Outcome([Message("tasks.fault", number=task.id)]))
+    else:
+        _end(course, task, "done", outcome)
+
+
+def _end(course: Course, task: Task, state: State, outcome: Outcome) -> None:
+    with transaction(course, write=True) as db:
+        end_task(db, task.id, state, outcome.lines, outcome.data)
+
+
+def _stages(course: Course, task: Task) -> Stages:
+    @contextmanager
+    def stage(title: str) -> Iterator[Progress]:
+        reported = -REPORT_EVERY_SECONDS
+
+        def report(done: int, total: int) -> None:
+            nonlocal reported
+            if time.monotonic() - reported >= REPORT_EVERY_SECONDS:
+                reported = time.monotonic()
+                with transaction(course, write=True) as db:
+                    set_progress(db, task.id, title, done, total)
+
+        report(0, 0)
+        yield report
+
+    return stage
