@@ -8,20 +8,24 @@ A record is a dataclass, and its `Format` reads and writes it:
 An upgrade takes the fields of one format, as plain data, and gives those of the next. Reading never changes a file.
 JSON in the gradebook is versioned by the gradebook's own format, so it uses `encode` and `decode` alone.
 
+A field typed `Said` keeps a `Message` in both languages. It also reads the bare English that older records hold.
+
 Python's `json` writes NaN, Infinity and lone surrogates, and users have stored all three. msgspec reads none of them
 and would write NaN as null. So `json` writes everything, and reads what msgspec's faster parser cannot.
 """
 
 import json
+from abc import ABC
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import msgspec
 
+from autograder.language.message import Message, from_plain, to_plain
 from autograder.model.errors import Problem
 from autograder.system.files import write_whole
 
@@ -29,6 +33,15 @@ Record = TypeVar("Record")
 Fields: TypeAlias = dict[str, Any]
 
 RESTORE = "Restore it from your backup."
+
+if TYPE_CHECKING:
+    Said: TypeAlias = str
+else:
+
+    class Said(ABC):  # noqa: B024
+        """A `Message` or plain text. msgspec hands a class that it does not know to `_said`."""
+
+    Said.register(str)
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,7 @@ class Format(Generic[Record]):
         try:
             content = path.read_bytes()
         except FileNotFoundError:
-            raise Problem(f"{path} is missing. {RESTORE}") from None
+            raise Problem(Message("stored.missing", path=path)) from None
         return self.decode(content, path)
 
     def decode(self, content: str | bytes, where: object) -> Record:
@@ -59,14 +72,14 @@ class Format(Generic[Record]):
             unparsed = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
             if int(bytes(unparsed.pop("format"))) == self.version:
                 self._require_known(unparsed)
-                return msgspec.json.decode(content, type=self.kind)
+                return msgspec.json.decode(content, type=self.kind, dec_hook=_said)
         with reading(where):
             fields = msgspec.convert(json.loads(content), Fields)
             found = require_format(where, fields.pop("format"), self.version)
             for upgrade in self.upgrades[found - 1 :]:
                 fields = upgrade(fields)
             self._require_known(fields)
-            return msgspec.convert(fields, self.kind)
+            return msgspec.convert(fields, self.kind, dec_hook=_said)
 
     def _require_known(self, fields: Fields) -> None:
         """msgspec would skip a misspelt field, and its default would pass for what was stored."""
@@ -82,14 +95,32 @@ def encode(value: object) -> str:
 def decode(content: str | bytes, kind: type[Record], where: object) -> Record:
     """What `encode` gave, checked against `kind`: a dataclass, or a type such as `list[Note]`."""
     with suppress(ValueError, RecursionError):
-        return msgspec.json.decode(content, type=kind)
+        return msgspec.json.decode(content, type=kind, dec_hook=_said)
     with reading(where):
-        return msgspec.convert(json.loads(content), kind)
+        return msgspec.convert(json.loads(content), kind, dec_hook=_said)
 
 
 def to_fields(value: object) -> Any:
     """Plain data, but for instants, which `moment_text` spells."""
-    return msgspec.to_builtins(value, builtin_types=[datetime])
+    messages = []
+
+    def plain(unknown: object) -> Any:
+        if not isinstance(unknown, Message):
+            raise TypeError(f"{type(unknown).__name__} cannot be stored")
+        messages.append(unknown)
+        return to_plain(unknown)
+
+    fields = msgspec.to_builtins(value, builtin_types=[datetime], enc_hook=plain)
+    if messages and is_dataclass(value):  # a message in a field typed `str` could never be read back
+        msgspec.convert(fields, type(value), dec_hook=_said)
+    return fields
+
+
+def _said(kind: type, plain: object) -> str:
+    said = from_plain(plain)
+    if kind is not Said or not isinstance(said, str):
+        raise TypeError(f"expected text, got {type(plain).__name__}")
+    return said
 
 
 def moment_text(moment: datetime) -> str:
@@ -103,9 +134,9 @@ def moment_text(moment: datetime) -> str:
 def require_format(where: object, found: object, known: int) -> int:
     """Formats count from 1 up to `known`. Gives the one found, so that the caller upgrades an older one."""
     if not isinstance(found, int) or isinstance(found, bool) or found < 1:
-        raise Problem(f"{where} gives {found!r} as its format, which no riskgrader has written. {RESTORE}")
+        raise Problem(Message("stored.no-such-format", where=where, found=repr(found)))
     if found > known:
-        raise Problem(f"{where} has format {found}, from a later riskgrader. Upgrade riskgrader.")
+        raise Problem(Message("stored.later-format", where=where, found=found))
     return found
 
 
@@ -115,6 +146,6 @@ def reading(where: object) -> Iterator[None]:
     try:
         yield
     except KeyError as error:
-        raise Problem(f"{where} is damaged (it has no field {error}). {RESTORE}") from error
+        raise Problem(Message("stored.no-field", where=where, field=error)) from error
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise Problem(f"{where} is damaged ({error}). {RESTORE}") from error
+        raise Problem(Message("stored.damaged", where=where, error=error)) from error
