@@ -12,6 +12,7 @@ from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, Program
 from autograder.gradebook.migrations import FORMAT
 from autograder.gradebook.migrations.backup import back_up
 from autograder.gradebook.schema import create_tables, stored_format
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 
@@ -46,7 +47,7 @@ def transaction(course: Course, *, write: bool = False) -> Iterator[Connection]:
             "Check the disk, or the server and db_url",
         )
         raise Problem(
-            f"The gradebook {_name(engine)} cannot be used: {cause}. {advice}, then run this again."
+            Message("gradebook.unusable", engine=_name(engine), cause=cause, advice=advice)
         ) from error
 
 
@@ -73,10 +74,7 @@ def _engine(url: str) -> Engine:
             )
         return create_engine(url, poolclass=NullPool)
     except (ArgumentError, ImportError) as error:
-        raise Problem(
-            f"nbgrader_config.py: CourseDirectory.db_url cannot be used ({error}). For PostgreSQL, install "
-            "riskgrader's `postgres` extra and write postgresql+psycopg://user@host/database."
-        ) from error
+        raise Problem(Message("gradebook.bad-address", error=error)) from error
 
 
 def _begin(db: Connection, *, write: bool) -> None:

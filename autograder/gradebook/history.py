@@ -13,29 +13,14 @@ from autograder.gradebook.actors import actor
 from autograder.gradebook.decisions import CLASS, Decision, Kind, every_decision
 from autograder.gradebook.tables import history
 from autograder.gradebook.teams import Teams
-from autograder.language.message import from_plain
-from autograder.model.result import score_text
+from autograder.language import catalogue
+from autograder.language.message import Message, from_plain, recalled
 
 UNLISTED: tuple[Kind, ...] = (
     "platform-status",
     "platform-group",
     "gathered",
 )  # our own notes, which nobody decided
-# A value that is an instant is written as {when}.
-WORDING: dict[Kind, str] = {
-    "deadline": "{when}",
-    "penalty": "{value:g}% of the points per day started",
-    "extension": "until {when}",
-    "override": "the mark is {value:g}",
-    "excused": "yes",
-    "notebook": "{value} is the one graded",
-    "feedback": "first handed out",
-    "attempt": "number {value} counts",
-    "platform-deadline": "due {when}",
-    "released-late": "it was due {when}",
-    "closed": "by staff",
-    "solutions": "first handed out",
-}
 
 
 @dataclass(frozen=True)
@@ -65,7 +50,7 @@ def read_history(db: Connection, assignment: str, student: str | None = None) ->
     events = [_change_of_mark(row) for row in db.execute(query)]
     zone = db.info["course"].settings.timezone
     events += [
-        Event(made.at, made.student, _what(made, zone), made.reason, made.by)
+        Event(made.at, made.student, _what(made, zone), recalled(made.reason), made.by)
         for made in every_decision(db, assignment)
         if made.kind not in UNLISTED and (not student or made.student in (*concerned, CLASS))
     ]
@@ -73,23 +58,35 @@ def read_history(db: Connection, assignment: str, student: str | None = None) ->
 
 
 def _change_of_mark(row: Any) -> Event:
-    what = f"{row.question.removesuffix('-check')}: {score_text(row.before)} → {score_text(row.after)}"
-    if row.manual:
-        what += " (manual)"
+    what = Message(
+        "history.question-by-hand" if row.manual else "history.question",
+        question=row.question.removesuffix("-check"),
+        before=_score(row.before),
+        after=_score(row.after),
+    )
     return Event(
-        row.at.replace(tzinfo=UTC), row.student, what, row.reason or "marked by a person", row.actor or ""
+        row.at.replace(tzinfo=UTC),
+        row.student,
+        what,
+        recalled(row.reason or "marked by a person"),
+        row.actor or "",
     )
 
 
+def _score(score: float | None) -> float | str:
+    return Message("history.no-mark") if score is None else float(score)
+
+
 def _what(made: Decision, zone: ZoneInfo) -> str:
-    what: str = from_plain(made.value) if made.kind == "change" else f"{made.kind}: {_in_words(made, zone)}"
-    return what
-
-
-def _in_words(made: Decision, zone: ZoneInfo) -> str:
+    if made.kind == "change":
+        change: str = from_plain(made.value)
+        return change
     if made.value is None:
-        return "withdrawn"
-    wording = WORDING.get(made.kind, "{value}")
-    if "{when}" in wording:
-        return wording.format(when=f"{datetime.fromisoformat(made.value).astimezone(zone):%Y-%m-%d %H:%M}")
-    return wording.format(value=made.value)
+        return Message("history.withdrawn", kind=recalled(made.kind))
+    entry = catalogue("messages/history").get(made.kind)
+    if entry is None:
+        return Message("history.other", kind=recalled(made.kind), value=recalled(str(made.value)))
+    if "{when}" in entry["en"]:
+        when = datetime.fromisoformat(made.value).astimezone(zone)
+        return Message(f"history.{made.kind}", when=f"{when:%Y-%m-%d %H:%M}")
+    return Message(f"history.{made.kind}", value=made.value)

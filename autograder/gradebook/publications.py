@@ -12,6 +12,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.tables import publication as table
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 
@@ -72,8 +73,6 @@ def publishing(course: Course, assignment: str) -> Iterator[None]:
     try:
         held = FileLock(path).acquire(timeout=LOCK_WAIT_SECONDS)
     except Timeout:
-        raise Problem(
-            f"Another riskgrader command is publishing {assignment} ({path}). Run this one when it ends."
-        ) from None
+        raise Problem(Message("gradebook.busy", assignment=assignment, path=path)) from None
     with held:
         yield

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert, inspect, select
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.migrations import FORMAT
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.stored import RESTORE, require_format
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from alembic.script import ScriptDirectory
 
 NBGRADER_REVISION = "e43177bfe90b"  # the one that tables.py describes
-OLD_NBGRADER = "{name} is from an earlier nbgrader. Run `nbgrader db upgrade`, then run this again."
 
 
 def stored_format(db: Connection, name: str) -> int | None:
@@ -33,8 +33,14 @@ def stored_format(db: Connection, name: str) -> int | None:
     found = require_format(name, version, FORMAT)
     if revision != str(found):
         raise Problem(
-            f"{name} has format {found}, yet its table {t.revision.name} gives the revision {revision!r}. "
-            f"If a later riskgrader wrote it, upgrade riskgrader. Otherwise it is damaged. {RESTORE}"
+            Message(
+                "gradebook.other-revision",
+                name=name,
+                found=found,
+                other_name=t.revision.name,
+                revision=repr(revision),
+                restore=RESTORE,
+            )
         )
     return found
 
@@ -59,12 +65,9 @@ def _require_nbgraders_revision(db: Connection, name: str, existing: Collection[
         return
     newest_first = [script.revision for script in _nbgraders_revisions().walk_revisions()]
     if found not in newest_first:
-        raise Problem(
-            f"{name} is from a later nbgrader: its table alembic_version gives {found!r}, which the one installed "
-            "here does not know. Upgrade riskgrader and nbgrader."
-        )
+        raise Problem(Message("gradebook.later-nbgrader", name=name, found=repr(found)))
     if newest_first.index(found) > newest_first.index(NBGRADER_REVISION):
-        raise Problem(OLD_NBGRADER.format(name=name))
+        raise Problem(Message("gradebook.earlier-nbgrader", name=name))
 
 
 def _require_nbgraders_columns(db: Connection, name: str) -> None:
@@ -73,7 +76,7 @@ def _require_nbgraders_columns(db: Connection, name: str) -> None:
     for table in t.THEIRS.tables.values():
         existing = {column["name"] for column in columns.get((None, table.name), ())}
         if not existing.issuperset(table.columns.keys()):
-            raise Problem(OLD_NBGRADER.format(name=name))
+            raise Problem(Message("gradebook.earlier-nbgrader", name=name))
 
 
 def _create_nbgraders_tables(db: Connection) -> None:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from autograder.gradebook.tables import enrolment, student
+from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -49,11 +50,7 @@ def require_roster(db: Connection, course: Course, assignment: str) -> None:
     if db.scalar(select(student.c.id).limit(1)) is not None:
         return
     if set(course.students_in("variants", assignment)) - {TEXTBOOK}:
-        raise Problem(
-            f"The gradebook has no student, yet {course.step('variants')} shows that {assignment} was released. "
-            "Restore gradebook.db from your backup. Failing that, run `riskgrader roster FILE` and grade again: "
-            "only manual marks, deadlines and the history are lost."
-        )
+        raise Problem(Message("gradebook.lost", variants=course.step("variants"), assignment=assignment))
 
 
 def find_student(db: Connection, id: str) -> Student:
@@ -71,8 +68,10 @@ def find_students(db: Connection, ids: Iterable[str]) -> list[Student]:
 def _find(everyone: dict[str, Student], id: str) -> Student:
     if id not in everyone:
         close = get_close_matches(id, everyone, 1)
-        advice = f"Did you mean {close[0]}?" if close else "Add them with `riskgrader roster FILE`."
-        raise Problem(f"The gradebook has no student {id!r}. {advice}")
+        advice = (
+            Message("gradebook.did-you-mean", close=close[0]) if close else Message("gradebook.add-student")
+        )
+        raise Problem(Message("gradebook.no-such-student", student=repr(id), advice=advice))
     return everyone[id]
 
 

@@ -13,6 +13,7 @@ from autograder.gradebook import tables as t
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide, every_decision, in_force
 from autograder.gradebook.students import find_students, read_students
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -92,7 +93,7 @@ class Teams:
             for id in asked:
                 if id not in self.all:
                     raise Problem(
-                        f"{self.assignment} has no team {id!r}. See `riskgrader team {self.assignment}`."
+                        Message("gradebook.no-such-team", assignment=self.assignment, student=repr(id))
                     )
                 found[id] = Student(id, last_name=title_of(self.all[id], roster))
         return [found[id] for id in ids]

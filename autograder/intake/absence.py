@@ -13,6 +13,7 @@ from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark
 from autograder.intake.unmatched import Unmatched
 from autograder.intake.worksheets import last_listings
+from autograder.language.message import Message, either
 from autograder.model.course import Course
 from autograder.release.notebooks import notebooks_of
 
@@ -24,9 +25,11 @@ def zero_absentees(course: Course, assignment: str, marks: list[Mark]) -> tuple[
     for id, cause in _causes_to_spare(course, assignment, absent).items():
         by_cause[cause].append(id)
     zeroed = set(by_cause.pop(None, ()))
-    notes = [f"No zero for {', '.join(ids)}: {cause}" for cause, ids in by_cause.items()]
+    notes: list[str] = [
+        Message("intake.no-zero", students=ids, cause=cause) for cause, ids in by_cause.items()
+    ]
     if zeroed:
-        notes.append(f"Zero for handing in nothing: {', '.join(sorted(zeroed))}")
+        notes.append(Message("intake.zeroed", zeroed=sorted(zeroed)))
     return [replace(m, status="graded", score=0.0) if m.student.id in zeroed else m for m in marks], notes
 
 
@@ -37,24 +40,24 @@ def _causes_to_spare(course: Course, assignment: str, absent: list[str]) -> dict
     senders = set(course.students_in("attempts", assignment))
     unmatched = Unmatched(course, assignment).waiting
     notebooks = notebooks_of(course, assignment)
-    any_platform = " or ".join(map(platforms.title_of, platforms.worksheets()))
+    any_platform = either(map(platforms.title_of, platforms.worksheets()))
 
     def cause(id: str) -> str | None:
         listing, due_there = listings.get(id), on_platform.get(id) or on_platform.get(CLASS)
         if life.teams.owner_of(id) in senders:
-            return f"they sent work. See `riskgrader collect {assignment} --list`"
+            return Message("intake.sent-work", assignment=assignment)
         if listing and listing.shown.work == "reopened":
-            return f"their attempt was reopened in {listing.title}, whose archive leaves out what they sent before"
+            return Message("intake.was-reopened", title=listing.title)
         if listing and listing.shown.work != "none":
-            return f"{listing.title} shows work of theirs that was not collected"
+            return Message("intake.not-collected", title=listing.title)
         if life.is_open_for(id):
-            return "their deadline is still open"
+            return Message("intake.still-open")
         if due_there and datetime.now(UTC) <= due_there and not life.closing:
-            return f"their due date in {any_platform} is still to come"
+            return Message("intake.due-there", any_platform=any_platform)
         if not notebooks.were_released_to(id):
-            return f"{assignment} was never released to them"
+            return Message("intake.never-released", assignment=assignment)
         if id in latecomers:
-            return "it was released to them after their deadline. See `riskgrader extend` and `riskgrader excuse`"
-        return "an unmatched file could be theirs" if unmatched else None
+            return Message("intake.released-late")
+        return Message("intake.could-be-theirs") if unmatched else None
 
     return {id: cause(id) for id in absent}

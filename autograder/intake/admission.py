@@ -18,6 +18,7 @@ from autograder.intake.holds import RIVAL, Holds
 from autograder.intake.recognition import Recogniser
 from autograder.intake.unpacking import Unpacker
 from autograder.intake.withdrawn import Withdrawn
+from autograder.language.message import Message, about
 from autograder.model.course import Course
 from autograder.model.submission import TIMESTAMP, Submission
 
@@ -143,7 +144,7 @@ class Intake:
             origin = f"{student}, in {origin}"
         with self._staging() as staged:
             unpacked, faults = self.unpacker.copy(delivery, staged / "files")
-            self.notes += [f"{student}: {fault}" for fault in faults]
+            self.notes += [about(student, fault) for fault in faults]
             files = Submission.at(staged / "files", student, self.limits)
             time = delivery.time or (files.timestamp if trust_timestamp else None)
             digest, work = digests(files, unpacked)
@@ -158,7 +159,7 @@ class Intake:
             if not delivery.assigned and self._was_for_another_owner(student, attempts.student, digest):
                 return False
             if TIMESTAMP in files.files and not (time or trust_timestamp):
-                self.notes.append(f"{student}: a student could have written {TIMESTAMP}, so it was not used")
+                self.notes.append(Message("intake.own-timestamp", student=student, timestamp=TIMESTAMP))
             arrivals = (
                 attempt.collected,
                 delivery.arrived,
@@ -196,8 +197,12 @@ class Intake:
             counting = attempts.counting(self.choices.get(attempts.student))
             if counting and counting.work != new.work and not (new.time or new.serial or same[-1].held):
                 self.notes.append(
-                    f"{attempts.student}: this is attempt {same[-1].number} again, with no time. Attempt "
-                    f"{counting.number} still counts, unless you pick another with --student and --attempt"
+                    Message(
+                        "intake.same-again",
+                        student=attempts.student,
+                        number=same[-1].number,
+                        other_number=counting.number,
+                    )
                 )
             return True
         # Collected before without its time. A time after that day is another sending.
@@ -223,11 +228,7 @@ class Intake:
             return False
         if not dated:
             if rivals(new):
-                self.notes.append(
-                    f"{student}: this work gets the time that attempt {rivals(new)[0].number} had, so one worksheet "
-                    "was newer than its archive, or one archive newer than its worksheet. If you downloaded these "
-                    "two together, all is now right; if not, do so and collect again"
-                )
+                self.notes.append(Message("intake.same-time", student=student, number=rivals(new)[0].number))
             return False
         last = dated[-1]
         if not last.precedes(new):
@@ -236,9 +237,12 @@ class Intake:
             self.redate(attempts, replace(last, time=new.time))
             return True
         self.notes.append(
-            f"{student}: these are the files of attempt {last.number}, which {platforms.title_of(platform)} now dates "
-            "later. Unless they were sent again, the worksheet is newer than the archive: download both, and "
-            "collect again"
+            Message(
+                "intake.dated-later",
+                student=student,
+                number=last.number,
+                platform=platforms.title_of(platform),
+            )
         )
         return bool(rivals(new))
 

@@ -19,6 +19,7 @@ from autograder.intake.journal import Journal
 from autograder.intake.sources import Arrival, from_archive, from_exchange, from_one_student, from_unmatched
 from autograder.intake.unmatched import Unmatched
 from autograder.language.lists import named
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.roster.directory import Directory
@@ -39,9 +40,7 @@ def collect(
     """The class's work. From the exchange when there is no `source`."""
     with course.working_on(assignment), ExitStack() as stack:
         if not Directory.of(course).students:
-            raise Problem(
-                "The roster is empty, so no file can be matched. Run `riskgrader roster FILE` first."
-            )
+            raise Problem(Message("intake.empty-roster"))
         if source is None:
             return _collect_class(course, assignment, from_exchange(course, assignment))
         return _collect_class(course, assignment, from_archive(course, assignment, source, worksheet, stack))
@@ -121,10 +120,7 @@ def collect_for(
                 intake.withdrawn.take_submission(attempts)
         counting = attempts.counting(intake.choices.get(owner))
         if time and source is not None and counting and attempts.time_of(counting) != time:
-            collected.notes.append(
-                f"{student}: --at dated the file given with it, and not what counts. To correct the time of what "
-                "counts, give --student and --at with no file"
-            )
+            collected.notes.append(Message("intake.dated-the-file", student=student))
         return _reported(intake, collected, [attempts])
 
 
@@ -165,10 +161,7 @@ def _require_possible(time: datetime, student: str, deadlines: Deadlines) -> Non
     """Any time today will do, since a date alone means the end of that day."""
     end_of_today = datetime.now(deadlines.zone).replace(hour=23, minute=59, second=59, microsecond=999999)
     if time > end_of_today and deadlines.of(student) and not deadlines.is_open(student):
-        raise Problem(
-            f"--at {time:%Y-%m-%d %H:%M} is in the future, and would make {student}'s work late, so nothing "
-            "changed. Check the year, and give the time when the work was sent."
-        )
+        raise Problem(Message("intake.future", time=f"{time:%Y-%m-%d %H:%M}", student=student))
 
 
 def _require_attempt(
@@ -179,7 +172,9 @@ def _require_attempt(
         numbers.append(max(numbers, default=0) + 1)
     if not numbers or (isinstance(pick, int) and pick not in numbers):
         raise Problem(
-            f"{attempts.folder} has no attempt {pick or 'yet'}. See `riskgrader collect {assignment} --list`."
+            Message("intake.no-such-attempt", folder=attempts.folder, number=pick, assignment=assignment)
+            if pick
+            else Message("intake.no-attempt", folder=attempts.folder, assignment=assignment)
         )
 
 
@@ -206,15 +201,12 @@ def _reported(intake: Intake, collected: Collected, attempts: Collection[Attempt
                 own, counting, id in intake.choices, assignment, bool(deadlines.percent_per_day)
             )
         if id in roster and not roster[id].enrolled:
-            collected.notes.append(f"{id}: has left the course, so their mark will not be exported")
+            collected.notes.append(Message("intake.has-left", student=id))
     if marked := marked_by_hand(course, assignment, replaced):
-        collected.notes.append(
-            f"{named(marked)}: other work now counts. A mark that you gave to one question lapses at the next "
-            "`grade` if that answer has changed"
-        )
+        collected.notes.append(Message("intake.other-work", students=named(marked)))
     collected.notes += intake.notes + attempt_conflicts(course, assignment)
     if untimed:
-        collected.notes.append(f"No time is known for {untimed} of these students, so none of them is late")
+        collected.notes.append(Message("intake.untimed", untimed=untimed))
     collected.unmatched = Unmatched(course, assignment).lines()
     return collected
 
@@ -226,9 +218,14 @@ def _remarks(
     if attempts.is_late_by_unknown(counting) and not penalised:  # else it is among the conflicts
         remarks.append(unknown_lateness(id, assignment))
     if (last := attempts.all[-1]).work != counting.work and not last.held:
-        cause = "as you chose" if picked else "as it was sent later"
+        cause = Message("intake.as-chosen") if picked else Message("intake.as-later")
         remarks.append(
-            f"{id}: attempt {counting.number} counts, {cause}, and not attempt {last.number}. To change that, "
-            f"give --student {id} --attempt {last.number}"
+            Message(
+                "intake.earlier-counts",
+                student=id,
+                number=counting.number,
+                cause=cause,
+                other_number=last.number,
+            )
         )
     return remarks

@@ -10,6 +10,7 @@ from autograder.gradebook.students import read_students
 from autograder.intake.attempts import Attempt, Attempts, read_choices
 from autograder.intake.holds import FOR_LACK_OF_TIME
 from autograder.intake.worksheets import deadline_conflicts, last_listings
+from autograder.language.message import Message, recalled
 from autograder.model.course import Course
 
 
@@ -33,8 +34,7 @@ def attempt_conflicts(course: Course, assignment: str) -> list[str]:
                 lines.append(unknown_lateness(id, assignment))
             elif id not in choices and _follows_late_work(attempts, counting, deadlines):
                 lines.append(
-                    f"{id}: attempt {counting.number} has no time, so it has no penalty, though it follows late "
-                    f"work. To give the time, run `{collect} --student {id} --at WHEN`"
+                    Message("intake.follows-late", student=id, number=counting.number, collect=collect)
                 )
         rows = [listings[member] for member in teams.students_of(id) if member in unsettled]
         if id in settled or not (rows := [row for row in rows if row.shown.work != "none"]):
@@ -44,37 +44,24 @@ def attempt_conflicts(course: Course, assignment: str) -> list[str]:
             if any(_misses(attempts, row.shown.sent_at(course.settings.timezone)) for row in rows):
                 uncollected.setdefault(platform, []).append(id)
         elif rows[0].shown.work == "reopened":
-            lines.append(
-                f"{id}: no mark, as their attempt is Reopened in {platform}, whose archive leaves out what they sent "
-                f"before. Download that from their grading page and run `{collect} FILE --student {id} --at WHEN`, "
-                "or wait for their new attempt"
-            )
+            lines.append(Message("intake.reopened", student=id, platform=platform, collect=collect))
         else:
             uncollected.setdefault(platform, []).append(id)
     for platform, ids in uncollected.items():
-        lines.append(
-            f"{', '.join(ids)}: {platform}'s worksheet shows work newer than any collected with its time. "
-            f"Download the archive and the worksheet together, and run `{collect} ZIP --worksheet FILE`"
-        )
+        lines.append(Message("intake.newer-work", students=ids, platform=platform, collect=collect))
     return lines
 
 
 def unknown_lateness(student: str, assignment: str) -> str:
-    return (
-        f"{student}: Canvas says LATE but not by how much, so there is no penalty. To give the time, run "
-        f"`riskgrader collect {shlex.quote(assignment)} --student {student} --at WHEN`"
-    )
+    return Message("intake.late-by-unknown", student=student, quoted=shlex.quote(assignment))
 
 
 def _held(student: str, attempt: Attempt, collect: str) -> str:
-    held = f"{student}: attempt {attempt.number} is held, as {attempt.held}"
+    held = Message("intake.held", student=student, number=attempt.number, cause=recalled(attempt.held))
     pick = f"`{collect} --student {student} --attempt {attempt.number}`"
     if attempt.held in FOR_LACK_OF_TIME:
-        return (
-            f"{held}. Collect it again with its time, as in `{collect} FILE --student {student} --at WHEN`. "
-            f"To count it as on time, run {pick}"
-        )
-    return f"{held}. To count it, run {pick}"
+        return Message("intake.held-undated", held=held, collect=collect, student=student, pick=pick)
+    return Message("intake.held-pick", held=held, pick=pick)
 
 
 def _follows_late_work(attempts: Attempts, counting: Attempt, deadlines: Deadlines) -> bool:

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from autograder import platforms
 from autograder.intake.entries import Entry
 from autograder.intake.labels import Reading, read_labels, why_refuse_unlabelled
+from autograder.language.message import Message, either, joined
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.platforms.shared.interface import Label
@@ -175,7 +176,7 @@ class Sorter:
         }
         if count := sum(len(ids) == 1 for ids in by_name.values()):
             title = platforms.title_of(reading.platform)
-            self.notes.append(f"{count} matched by name alone, as the roster lacks their {title} id")
+            self.notes.append(Message("intake.by-name", count=count, title=title))
         return senders | by_name
 
     def _add_labelled(self, delivery: Delivery, label: Label, entry: Entry) -> None:
@@ -184,7 +185,7 @@ class Sorter:
             delivery.time = parse_moment(label.when, self.course.settings.timezone)
             if delivery.student and not (delivery.time or delivery.files):
                 self.notes.append(
-                    f"{delivery.student}: {label.when!r} is no date that reads one way, so the time is unknown"
+                    Message("intake.unclear-date", student=delivery.student, when=repr(label.when))
                 )
         delivery.late |= bool(label.late)
         delivery.serial = max(delivery.serial, int(label.serial[:SERIAL_DIGITS] or 0))
@@ -208,14 +209,14 @@ class Sorter:
             delivery.files.append(("/".join(path), entry))
 
     def _stray(self, entry: Entry, reading: Reading, candidates: set[str]) -> Delivery:
-        could_be = " or ".join(sorted(candidates))
-        cause = f"it could be from {could_be}" if could_be else "no one student on the roster matches"
+        could_be = either(sorted(candidates))
+        cause = Message("intake.could-be-from", could_be=could_be) if could_be else Message("intake.no-match")
         title = f"{self.wrapper}{entry}"
         if not (label := reading.labels.get(entry)):
-            stray = Stray(title, f"{cause}. Say whose it is", Delivery("", ""))
+            stray = Stray(title, Message("intake.say-whose", cause=cause), Delivery("", ""))
             return self.strays.setdefault((entry.parts[0], ""), stray).delivery
         next_step = reading.rules.next_step_for(label, after_worksheet=self.ids_only)
-        stray = Stray(title, f"{cause}. {next_step}", Delivery("", reading.platform))
+        stray = Stray(title, joined(". ", [cause, next_step]), Delivery("", reading.platform))
         if self.keys_hold_usernames:
             stray.other_keys = [min(self.keys), max(self.keys)]  # these two share only what all keys share
         return self.strays.setdefault((label.key, label.when), stray).delivery

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
 from autograder.model.submission import CLUTTER, MB, Submission
@@ -61,7 +62,7 @@ class Entry:
         except DAMAGE as error:
             if isinstance(error, OSError) and error.errno in OUR_FAULTS:
                 raise
-            return f"{self} could not be read ({getattr(error, 'strerror', None) or error})"
+            return Message("intake.unreadable", file=self, error=getattr(error, "strerror", None) or error)
         return None
 
 
@@ -80,7 +81,7 @@ def folder_contents(folder: Path, limits: Limits) -> Contents:
     _require_within(folder, len(found.files) + len(found.links), sum(found.files.values()), limits)
     return Contents(
         [file_entry(folder, name, size) for name, size in found.files.items()],
-        [f"{link} is a link or a device, and was not followed" for link in found.links],
+        [Message("intake.link-or-device", link=link) for link in found.links],
     )
 
 
@@ -89,7 +90,7 @@ def file_entry(folder: Path, name: str, size: int) -> Entry:
         # A student who can still write here might swap a file for a link or a pipe after it is listed.
         path = folder.resolve() / name
         if path.resolve() != path or not path.is_file():
-            raise ValueError("it is no longer a plain file")
+            raise ValueError(Message("intake.not-plain"))
         return os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb")
 
     return Entry(tuple(name.split("/")), size, opened)
@@ -100,7 +101,7 @@ def zip_contents(path: Path, limits: Limits) -> Iterator[Contents]:
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise Problem(f"{path} is not a whole zip archive ({error}). Download it again.") from error
+        raise Problem(Message("intake.broken-zip", path=path, error=error)) from error
     with archive:
         files = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
         _require_within(path, len(files), sum(info.file_size for info in files), limits)
@@ -109,9 +110,9 @@ def zip_contents(path: Path, limits: Limits) -> Iterator[Contents]:
             name = _name(info)
             parts = tuple(part for part in name.split("/") if part not in ("", "."))
             if ".." in parts or re.match(r"/|[A-Za-z]:/", name) or not 0 < len(parts) <= MAX_DEPTH:
-                contents.notes.append(f"{name} points outside the archive or lies too deep, and was left out")
+                contents.notes.append(Message("intake.outside", name=name))
             elif stat.S_ISLNK(info.external_attr >> 16):
-                contents.notes.append(f"{name} is a link, and was not followed")
+                contents.notes.append(Message("intake.link", name=name))
             elif not any(part in CLUTTER or part.startswith("._") for part in parts):
                 contents.entries.append(Entry(parts, info.file_size, partial(_open_member, archive, info)))
         yield contents
@@ -119,7 +120,7 @@ def zip_contents(path: Path, limits: Limits) -> Iterator[Contents]:
 
 def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     if info.compress_type not in BOUNDED_METHODS:
-        raise ValueError("it is compressed by another method than deflate")
+        raise ValueError(Message("intake.compression"))
     return archive.open(info)
 
 
@@ -133,10 +134,6 @@ def _name(info: zipfile.ZipInfo) -> str:
 
 def _require_within(path: Path, files: int, size: int, limits: Limits) -> None:
     if files > limits.archive_files:
-        raise Problem(
-            f"{path} holds over {limits.archive_files} files. If that is right, raise limits.archive_files."
-        )
+        raise Problem(Message("intake.too-many-files", path=path, archive_files=limits.archive_files))
     if size > limits.archive_mb * MB:
-        raise Problem(
-            f"{path} unpacks to over {limits.archive_mb:g} MB. If that is right, raise limits.archive_mb."
-        )
+        raise Problem(Message("intake.too-large", path=path, archive_mb=float(limits.archive_mb)))

@@ -14,6 +14,7 @@ from autograder.intake.recognition import Recogniser
 from autograder.intake.unmatched import Unmatched
 from autograder.intake.unpacking import Unpacker
 from autograder.intake.worksheets import GivenWorksheet, check_worksheet
+from autograder.language.message import Message, about, clause, joined, sentence
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.submission import Submission
@@ -64,7 +65,7 @@ def from_archive(
         arrival.notes += _date_from(given, undated, downloaded)
     else:
         arrival.notes += [
-            f"{platforms.title_of(name)}'s archive has no times. To add them, collect again with --worksheet FILE"
+            Message("intake.no-times", platform=platforms.title_of(name))
             for name in platforms.worksheets()
             if any(delivery.platform == name for delivery in sent)
         ]
@@ -91,9 +92,9 @@ def from_exchange(course: Course, assignment: str) -> Arrival:
         try:
             contents = folder_contents(sent.folder, course.settings.limits)
         except Problem as problem:
-            arrival.notes.append(f"{sent.student}: not collected. {str(problem).rstrip('.')}")
+            arrival.notes.append(Message("intake.refused", student=sent.student, cause=clause(problem)))
             continue
-        arrival.notes += [f"{sent.student}: {note}" for note in contents.notes]
+        arrival.notes += [about(sent.student, note) for note in contents.notes]
         if sent.student in roster:
             files = [(str(entry), entry) for entry in contents.entries]
             arrival.deliveries.append(Delivery(sent.student, "exchange", files, sent.timestamp))
@@ -101,7 +102,7 @@ def from_exchange(course: Course, assignment: str) -> Arrival:
             # Kept in a folder named after the sender, so that it can be matched again.
             home = sent.student.strip(".") or "_"
             files = [(str(entry), replace(entry, parts=(home, *entry.parts))) for entry in contents.entries]
-            cause = f"{sent.student} is not on the roster"
+            cause = Message("intake.not-on-roster", student=sent.student)
             arrival.strays.append(
                 Stray(sent.folder.name, cause, Delivery("", "exchange", files, sent.timestamp))
             )
@@ -142,7 +143,7 @@ def _groups(course: Course, assignment: str, arrival: Arrival) -> Groups:
 def _require_files(source: Path, contents: Contents) -> None:
     if not contents.entries:
         raise Problem(
-            " ".join([f"{source} holds no file to collect.", *(f"{n}." for n in contents.notes[:5])])
+            joined(" ", [Message("intake.no-file", source=source), *map(sentence, contents.notes[:5])])
         )
 
 
@@ -155,15 +156,21 @@ def _require_this_assignment(course: Course, assignment: str, source: Path, sent
     if other := recogniser.other_assignment(sample):
         name, count = other
         raise Problem(
-            f"{source} holds work for {name}, not for {assignment}: {count} of the {len(sample)} submissions opened "
-            f"show it. Nothing changed. Download {assignment}'s archive, or take in one file with --student ID."
+            Message(
+                "intake.other-assignment",
+                source=source,
+                name=name,
+                assignment=assignment,
+                count=count,
+                number=len(sample),
+            )
         )
 
 
 def _date_from(given: GivenWorksheet, deliveries: list[Delivery], downloaded: datetime | None) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for delivery in deliveries:
         delivery.time, remarks = given.sheet.sent_at(delivery.key, downloaded)
         if delivery.student:
-            notes += [f"{delivery.student}: {remark}" for remark in remarks]
+            notes += [about(delivery.student, remark) for remark in remarks]
     return notes

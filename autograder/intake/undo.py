@@ -10,6 +10,7 @@ from autograder.intake.admission import Intake
 from autograder.intake.attempts import RESTORED, Attempts, attempt_from
 from autograder.intake.journal import Fact, Journal
 from autograder.intake.unmatched import Unmatched
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -27,10 +28,7 @@ def undo_collect(course: Course, assignment: str, reason: str = "") -> Undone:
     with course.working_on(assignment):
         journal = Journal(course, assignment)
         if not (entry := journal.latest()):
-            raise Problem(
-                f"{journal.folder} records no collect to undo. To choose among one student's attempts, see "
-                f"`riskgrader collect {assignment} --list`."
-            )
+            raise Problem(Message("intake.nothing-to-undo", folder=journal.folder, assignment=assignment))
         intake = Intake(course, assignment)
         touched = {fact.student for fact in entry.changed if "attempt" in (fact.topic, fact.item)}
         attempts = {id: intake.attempts_of(id) for id in sorted(touched)}

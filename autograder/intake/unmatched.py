@@ -12,9 +12,10 @@ from datetime import UTC, datetime
 from autograder.intake.deliveries import Delivery, Stray
 from autograder.intake.entries import Entry, file_entry
 from autograder.intake.shelves import numbered, shelf
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
-from autograder.model.stored import Format
+from autograder.model.stored import Format, Said
 from autograder.model.submission import NOT_WORK, TIMESTAMP, Submission
 
 RECORD = "parcel.json"
@@ -25,7 +26,7 @@ class Parcel:
     """What seems to be one sender's. Files go by their path in the archive."""
 
     title: str
-    cause: str  # with the next step
+    cause: Said  # with the next step
     origin: str
     names: dict[str, str]  # the name that the sender gave each file
     hashes: dict[str, str]
@@ -38,7 +39,7 @@ class Parcel:
     number: int = 0
 
 
-PARCEL = Format(Parcel)
+PARCEL = Format(Parcel, upgrades=[dict])  # in format 1, the cause is bare English
 
 
 class Unmatched:
@@ -56,19 +57,22 @@ class Unmatched:
 
     def lines(self) -> list[str]:
         """One for each parcel that waits, then how to settle them."""
-        lines = [f"Unmatched {parcel.number}, {parcel.title}: {parcel.cause}" for parcel in self.waiting]
+        lines: list[str] = [
+            Message("intake.unmatched", number=parcel.number, title=parcel.title, cause=parcel.cause)
+            for parcel in self.waiting
+        ]
         if lines:
             lines.append(
-                f"Unmatched files are kept in {self.folder}, and nobody gets a zero until they are settled. Run "
-                f"`riskgrader collect {shlex.quote(self.assignment)}` with `--give N --student ID`, with "
-                "`--dismiss N`, or with `--rematch` once the roster is right"
+                Message("intake.settle-unmatched", folder=self.folder, quoted=shlex.quote(self.assignment))
             )
         return lines
 
     def find(self, number: int) -> Parcel:
         if number not in self.all:
             raise Problem(
-                f"{self.folder} has no unmatched file {number}. See `riskgrader status {self.assignment}`."
+                Message(
+                    "intake.no-such-unmatched", folder=self.folder, number=number, assignment=self.assignment
+                )
             )
         return self.all[number]
 

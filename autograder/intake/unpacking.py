@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.intake.deliveries import Delivery
 from autograder.intake.entries import zip_contents
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
 from autograder.model.submission import MB
@@ -40,9 +41,12 @@ class Unpacker:
                 faults += filter(None, (entry.copy_to(home / str(entry)) for entry in contents.entries))
         except Problem as problem:
             cause = str(problem).replace(str(path), "it").rpartition(". ")[0]
-            faults.append(f"{path.name} was kept but not unpacked: {cause}")
+            faults.append(Message("intake.not-unpacked", name=path.name, cause=cause, problem=problem))
             return False
-        self.notes += [f"{student}: in {path.name}, {note}" for note in contents.notes]
+        self.notes += [
+            Message("intake.in-archive", student=student, path=path.name, note=note)
+            for note in contents.notes
+        ]
         self.files_left -= len(contents.entries)
         self.bytes_left -= contents.size
         return True

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from autograder import platforms
+from autograder.language.message import joined
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.platforms.shared.interface import Worksheet
@@ -34,7 +35,7 @@ def check_worksheet(course: Course, assignment: str, path: Path) -> GivenWorkshe
             return GivenWorksheet(name, worksheets.check(course, assignment, path))
         except Problem as refusal:
             refusals.append(str(refusal))
-    raise Problem("\n".join(refusals))
+    raise Problem(joined("\n", refusals))
 
 
 def last_listings(db: Connection, assignment: str) -> dict[str, Listing]:

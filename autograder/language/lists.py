@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from autograder.language import phrase
+from autograder.language.message import Message
 
 NAMED = 12  # students on one line
 
@@ -15,5 +16,5 @@ def listed(words: Sequence[str], language: str) -> str:
 
 def named(ids: Sequence[str]) -> str:
     """Students, kept to one line."""
-    more = f" and {len(ids) - NAMED} more" if len(ids) > NAMED else ""
-    return ", ".join(ids[:NAMED]) + more
+    some = ", ".join(ids[:NAMED])
+    return Message("lists.and-more", some=some, count=len(ids) - NAMED) if len(ids) > NAMED else some

@@ -49,10 +49,7 @@ class Course:
     @classmethod
     def at(cls, folder: Path) -> "Course":
         if not cls.is_at(folder):
-            raise Problem(
-                f"{folder} is not a course folder: it has no {NBGRADER_CONFIG}. "
-                "Go to your course, or make one with `riskgrader init DIR`."
-            )
+            raise Problem(Message("course.not-a-course", folder=folder, nbgrader_config=NBGRADER_CONFIG))
         course = cls(folder.resolve())
         root = course.nbgrader_config.CourseDirectory.get("root")
         return cls((folder / root).resolve()) if root and (folder / root).resolve() != course.root else course
@@ -71,7 +68,13 @@ class Course:
                 except Problem:
                     raise
                 except Exception as error:
-                    raise Problem(f"{Path(folder, NBGRADER_CONFIG)}: {error!r}. Correct the file.") from error
+                    raise Problem(
+                        Message(
+                            "course.bad-configuration",
+                            folder=Path(folder, NBGRADER_CONFIG),
+                            error=repr(error),
+                        )
+                    ) from error
         return config
 
     @property
@@ -80,9 +83,7 @@ class Course:
             return str(configured)
         # nbgrader puts the path in a URL as it is, and would open another file.
         if re.search(r"\?|%[0-9a-fA-F]{2}", str(self.root)):
-            raise Problem(
-                f"nbgrader cannot keep a gradebook in {self.root}. Take the ? or % out of that path."
-            )
+            raise Problem(Message("course.bad-path", root=self.root))
         return f"sqlite:///{self.root}/gradebook.db"
 
     @property
@@ -98,7 +99,7 @@ class Course:
             )
         except (ValueError, TypeError, ZoneInfoNotFoundError) as error:
             raise Problem(
-                f"{path}: {error}. Correct the file; {manual('instructors')} lists its settings."
+                Message("course.bad-settings", path=path, error=error, instructors=manual("instructors"))
             ) from error
 
     @cached_property
@@ -108,7 +109,7 @@ class Course:
         if not path.exists():
             write_whole(path, secrets.token_hex(32) + "\n", private=True)
         if not (secret := path.read_bytes().strip()):
-            raise Problem(f"{path} is empty. Restore it from your backup, or delete it to get a new one.")
+            raise Problem(Message("course.empty-secret", path=path))
         return secret
 
     @property
@@ -135,14 +136,12 @@ class Course:
         folders = {}
         for given in self.settings.data_folders:
             folder = (self.root / Path(given).expanduser()).resolve()
-            setting = f"{self.root / SETTINGS_FILE}: the data folder {given!r}"
+            setting = Message("course.data-folder", root=self.root / SETTINGS_FILE, given=repr(given))
             if not folder.is_dir():
-                raise Problem(f"{setting} does not exist ({folder}). Correct `data_folders`.")
+                raise Problem(Message("course.no-data-folder", setting=setting, folder=folder))
             inside = any(folder.is_relative_to(path) for path in self.private_paths if path != self.root)
             if inside or self.root.is_relative_to(folder):
-                raise Problem(
-                    f"{setting} would show students private files. Move the data to a folder of their own."
-                )
+                raise Problem(Message("course.private-data", setting=setting))
             folders[Path(given).name or folder.name] = folder
             if folder.is_relative_to(self.root):
                 folders[folder.relative_to(self.root).as_posix()] = folder
@@ -170,8 +169,12 @@ class Course:
     def source(self, assignment: str) -> Path:
         if assignment not in (known := self.assignments()):
             raise Problem(
-                f"{self.step('source')} has no assignment {assignment!r}. "
-                f"Choose from: {', '.join(known) or 'none yet; start one with `riskgrader new`'}."
+                Message(
+                    "course.no-such-assignment",
+                    source=self.step("source"),
+                    assignment=repr(assignment),
+                    known=list(known) or Message("course.none-yet"),
+                )
             )
         return self.step("source") / assignment
 
@@ -194,16 +197,14 @@ class Course:
 
 def _parse_settings(values: dict[str, Any]) -> Settings:
     if unknown := set(values) - {setting.name for setting in fields(Settings)}:
-        raise ValueError(f"unknown setting {min(unknown)!r}")
+        raise ValueError(Message("course.unknown-setting", unknown=repr(min(unknown))))
     if (language := values.get("language", "en")) not in LANGUAGES:
-        raise ValueError(f"language must be one of {', '.join(LANGUAGES)}")
+        raise ValueError(Message("course.bad-language", languages=list(LANGUAGES)))
     limits = dict(values.get("limits", {}))
     for name, limit in limits.items():
         if name not in vars(Limits()) or not isinstance(limit, int | float) or not limit > 0:
-            raise ValueError(
-                f"limits.{name} must be a number above 0, and one of {', '.join(vars(Limits()))}"
-            )
+            raise ValueError(Message("course.bad-limit", name=name, limits=list(vars(Limits()))))
     data = values.get("data_folders", [])
     if not isinstance(data, list) or not all(isinstance(folder, str) for folder in data):
-        raise ValueError('data_folders must be a list of folders, such as ["data"]')
+        raise ValueError(Message("course.bad-data-folders"))
     return Settings(language, ZoneInfo(values.get("timezone", "UTC")), Limits(**limits), tuple(data))

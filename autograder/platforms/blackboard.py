@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TypeVar
 
+from autograder.language.message import Message
 from autograder.platforms.shared.interface import Archives, Label, Platform
 
 File = TypeVar("File")
@@ -17,7 +18,7 @@ class BlackboardArchives(Archives):
 
     form = r"(?P<key>[^/]+?)_attempt_(?P<when>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
     samples = ("Week_3 quiz_a_lovelace_attempt_2024-02-11-21-05-09_quiz.ipynb",)
-    next_step = "Run `riskgrader roster` on the Grade Center's export"
+    next_step = Message("platforms.blackboard-roster")
     looseness = 30
 
     def label(self, path: str) -> Label | None:

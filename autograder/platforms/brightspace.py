@@ -1,5 +1,6 @@
 """Brightspace: the names in its archives. It takes marks as `--to csv`."""
 
+from autograder.language.message import Message
 from autograder.platforms.shared.interface import Archives, Platform
 
 
@@ -9,9 +10,7 @@ class BrightspaceArchives(Archives):
         "4217-88012 - Ada Lovelace - Feb 11, 2024 905 PM - quiz.ipynb",
         "4217-88012 - Ada Lovelace - Feb 11, 2024 905 PM/quiz.ipynb",
     )
-    next_step = (
-        "Give `riskgrader roster` a file with the columns id and brightspace_id, the name's first number"
-    )
+    next_step = Message("platforms.brightspace-roster")
     looseness = 20
     own_files = ("index.html",)  # its table of contents
 

@@ -13,6 +13,7 @@ from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.publications import Publication, What, read_publications
 from autograder.gradebook.students import find_students, read_students
+from autograder.language.message import Message, joined, sentence
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -94,28 +95,32 @@ def prepare(course: Course, assignment: str, only: list[str] | None, feedback: b
     for student in students:
         id, cause = student.id, ""
         if not student.enrolled:
-            cause = "they have left the course"
+            cause = Message("platforms.have-left")
         elif not feedback:
             if not handout.notebooks.are_ready_for(id):
-                cause = f"they have no notebook (run `{handout.notebooks.command} {assignment}`)"
+                cause = Message(
+                    "platforms.no-notebook", command=handout.notebooks.command, assignment=assignment
+                )
         elif life.is_open_for(id):
-            cause = "their deadline is still open"
+            cause = Message("platforms.still-open")
         elif not has_feedback(marks[id]):
-            cause = f"their work is {marks[id].status_in_words}"
+            cause = Message("platforms.work-is", status_in_words=marks[id].status_in_words)
         elif not is_current(course, assignment, marks[id], life):
-            cause = f"no page shows their present mark (run `riskgrader feedback {assignment}`)"
+            cause = Message("platforms.no-page", assignment=assignment)
         if cause:
             left_out.setdefault(cause, []).append(id)
         else:
             handout.students.append(student)
-    handout.notes = [f"Left out, as {cause}: {', '.join(ids)}" for cause, ids in left_out.items()]
+    handout.notes = [
+        Message("platforms.left-out", cause=cause, students=ids) for cause, ids in left_out.items()
+    ]
     return handout
 
 
 def require_someone(handout: Handout) -> None:
     if not handout.students:
-        causes = handout.notes or ["The roster is empty. Run `riskgrader roster FILE`"]
-        raise Problem(" ".join(["Nothing was handed out.", *(f"{cause}." for cause in causes)]))
+        causes = handout.notes or [Message("platforms.empty-roster")]
+        raise Problem(joined(" ", [Message("platforms.nothing"), *map(sentence, causes)]))
 
 
 def holds(path: Path, content: bytes) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from autograder import platforms
 from autograder.gradebook.database import transaction
 from autograder.gradebook.publications import published_assignments, publishing
+from autograder.language.message import Message, joined, sentence
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 
@@ -25,11 +26,7 @@ def follow_course(course: Course, assignment: str | None, tell: Callable[[str], 
             with publishing(course, name):
                 failures += follow_places(course, name, tell)
     if failures:
-        raise Problem(
-            "The command is done, but students may still see what is out of date. "
-            + " ".join(f"{failure.removesuffix('.')}." for failure in failures)
-            + " Put that right, then run it again."
-        )
+        raise Problem(Message("publishing.out-of-date", failures=joined(" ", map(sentence, failures))))
 
 
 def _may_be_published(course: Course, assignment: str) -> bool:

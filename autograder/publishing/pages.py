@@ -8,6 +8,7 @@ from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.gradebook.students import read_students
 from autograder.grading.running import HERE
 from autograder.language.lists import named
+from autograder.language.message import Message, message_of
 from autograder.model.course import Course
 from autograder.platforms.shared.changes import Changes
 from autograder.reports.feedback import (
@@ -50,19 +51,29 @@ def follow_pages(
         try:
             pages[id].unlink()
         except OSError as error:
-            failures.append(str(error))
+            failures.append(message_of(error))
     if solved and not life.closed:
         tell(
-            f"{assignment} is open, as {life.why_open(course)}: solutions are withdrawn for "
-            f"{named(sorted(solved))}. Once it is closed, run `riskgrader feedback {assignment} --solutions`."
+            Message(
+                "publishing.solutions-withdrawn",
+                assignment=assignment,
+                why=life.why_open(course),
+                students=named(sorted(solved)),
+            )
         )
     if changes:
-        again = (
-            f" `riskgrader feedback {assignment}` writes a page once it is due." if changes.withdrawn else ""
+        again = Message("publishing.once-due", assignment=assignment) if changes.withdrawn else ""
+        tell(
+            Message(
+                "publishing.pages",
+                assignment=assignment,
+                feedback=course.step("feedback"),
+                changes=changes,
+                again=again,
+            )
         )
-        tell(f"{assignment}, pages in {course.step('feedback')}: {changes}.{again}")
     for id, cause in returned.failed.items():
-        tell(f"The page of {id} could not be written again: {cause}")
+        tell(Message("publishing.page-failed", student=id, cause=cause))
     return set(stamps) - set(changes.withdrawn), failures
 
 

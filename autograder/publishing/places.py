@@ -8,6 +8,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.publications import Publication, read_publications, save_publication
 from autograder.gradebook.students import read_students
+from autograder.language.message import Message, message_of, recalled
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.platforms.handout import Handout
@@ -32,14 +33,13 @@ def follow_places(course: Course, assignment: str, tell: Callable[[str], None]) 
             for note in outlet.follow_others(course, assignment, life):
                 tell(note)
     except (Problem, OSError) as problem:
-        failures.append(str(problem))
+        failures.append(message_of(problem))
     for publication in publications:
         if not publication.place.exists():  # staff have taken it away
             continue
         if publication.route not in outlets:
             failures.append(
-                f"{publication.place} was handed out with --to {publication.route}, which this riskgrader does not "
-                "have. Delete it, or install that platform again"
+                Message("publishing.unknown-route", place=publication.place, route=publication.route)
             )
             continue
         outlet = outlets[publication.route]
@@ -47,9 +47,18 @@ def follow_places(course: Course, assignment: str, tell: Callable[[str], None]) 
         try:
             if changes := outlet.follow(handout, publication):
                 advice = outlet.left_to_staff
-                tell(f"{assignment}, {publication.what} in {publication.place}: {changes}. {advice}")
+                tell(
+                    Message(
+                        "publishing.followed",
+                        assignment=assignment,
+                        what=recalled(publication.what),
+                        place=publication.place,
+                        changes=changes,
+                        advice=advice,
+                    )
+                )
         except (Problem, OSError) as problem:
-            failures.append(str(problem))
+            failures.append(message_of(problem))
     return failures
 
 

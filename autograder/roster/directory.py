@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.students import read_students
+from autograder.language.message import Message, either
 from autograder.model.course import Course
 from autograder.model.student import Student
 from autograder.spreadsheets.listing import Listed
@@ -82,7 +83,7 @@ class Directory:
                 matches.students[person.line] = student
                 matches.by_name.add(person.line)
             elif student:
-                matches.doubts[person.line] = f"only the name links it to {' or '.join(sorted(ids))}"
+                matches.doubts[person.line] = Message("roster.only-name", students=either(sorted(ids)))
         return matches
 
     def _by_keys(self, person: Listed, assignment: str | None) -> list[set[str]]:
@@ -100,7 +101,7 @@ class Directory:
     def _settle(self, person: Listed, found: list[set[str]], matches: Matches) -> None:
         agreed = set.intersection(*found)
         if len(agreed) != 1:
-            matches.doubts[person.line] = f"it could be {' or '.join(sorted(set.union(*found)))}"
+            matches.doubts[person.line] = Message("roster.could-be", found=either(sorted(set.union(*found))))
             return
         student = self.students[agreed.pop()]
         if conflict := _conflict(person, student):
@@ -111,9 +112,8 @@ class Directory:
         if is_new_id and known and person.name and student.id not in self.named(person.name):
             same_email = person.email and person.email.casefold() == student.email.casefold()
             if not (same_email and known & set(words(person.name))):
-                matches.doubts[person.line] = (
-                    f"{own} has another name than {student.id} ({student.name}), but the same email or "
-                    "username, or an id that differs only by letter case or leading zeros"
+                matches.doubts[person.line] = Message(
+                    "roster.other-name", own=own, student=student.id, name=student.name
                 )
                 return
         matches.students[person.line] = student
@@ -149,17 +149,14 @@ def _conflict(person: Listed, student: Student) -> str:
         if not (compared and (person.id or person.number)):
             return ""
         ours, theirs = compared[0]
-        return (
-            f"the same number or id is {student.id}'s, who has {theirs}, not {ours}, and no name shows that they "
-            "are one person (if they are, give their name in this file, and on the roster first)"
-        )
+        return Message("roster.same-id-other-details", student=student.id, theirs=theirs, ours=ours)
     if any(same_name(person.name, name) for name in names):
         return ""
-    found = f"the same number or id is {student.id}'s, who is {student.name}"
+    found = Message("roster.same-id", student=student.id, name=student.name)
     if person.email and student.email and person.email.casefold() != student.email.casefold():
-        return f"{found}, {student.email}: name and email both differ (for one person, change one at a time)"
+        return Message("roster.name-and-email", found=found, email=student.email)
     if all(person.names) and set(words(person.name)).isdisjoint(words(" ".join(names))):
-        return f"{found}: first and last name both differ (for one person, change one at a time)"
+        return Message("roster.both-names", found=found)
     return ""
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.students import read_students, save_students
+from autograder.language.message import Message, joined
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -37,7 +38,7 @@ def update_roster(course: Course, path: Path, *, sync: bool = False) -> RosterCh
     distinct = {replace(person, line=0): person for person in reversed(read_listing(path)[1])}
     people = sorted(distinct.values(), key=lambda person: person.line)
     if all(person.is_anonymous for person in people):
-        raise Problem(f"{path} names nobody. {ANONYMOUS}.")
+        raise Problem(Message("roster.nobody", path=path, anonymous=ANONYMOUS))
     with transaction(course, write=True) as db:
         directory = Directory(read_students(db, with_leavers=True).values())
         listed, notes = _resolve(path, people, directory)
@@ -46,10 +47,7 @@ def update_roster(course: Course, path: Path, *, sync: bool = False) -> RosterCh
         change.updated = [student for id, student in listed.items() if before.get(id, student) != student]
         change.unchanged = len(listed) - len(change.added) - len(change.updated)
         if nameless := [student.id for student in change.added if student.name == student.id]:
-            change.notes.append(
-                f"No name was found for {len(nameless)} of them, such as {nameless[0]}. To add names, head "
-                "their columns first_name and last_name, and run this again."
-            )
+            change.notes.append(Message("roster.nameless", number=len(nameless), nameless=nameless[0]))
         change.absent = [student for id, student in before.items() if student.enrolled and id not in listed]
         leavers = [replace(student, enrolled=False) for student in change.absent if sync]
         save_students(db, change.added + change.updated + leavers)
@@ -62,32 +60,33 @@ def _resolve(path: Path, people: list[Listed], directory: Directory) -> tuple[di
     listed: dict[str, Student] = {}
     lines: dict[str, int] = {}
     spelt = {id.casefold(): id for id in directory.students}
-    faults, notes = [], []
+    faults = []
+    notes: list[str] = []
     for person in people:
         try:
             if doubt := matches.doubts.get(person.line):
-                raise ValueError(f"{doubt}. Correct the row, or give each student an `id` of their own")
+                raise ValueError(Message("roster.doubt", doubt=doubt))
             known = matches.students.get(person.line)
             student = _merged(known or Student(_new_id(person, spelt)), person)
             if student.id in lines:
-                raise ValueError(f"line {lines[student.id]} is also {student.id}. Keep one of the two")
+                raise ValueError(Message("roster.twice", lines=lines[student.id], student=student.id))
         except ValueError as fault:
-            faults.append(f"{person}: {fault}.")
+            faults.append(Message("roster.fault", person=person, fault=fault))
             continue
         listed[student.id], lines[student.id], spelt[student.id.casefold()] = student, person.line, student.id
         if person.line in matches.by_name:
-            notes.append(f"{person} is taken to be {student.id}, the only student of that name.")
+            notes.append(Message("roster.taken-to-be", person=person, student=student.id))
         elif not known and (namesakes := directory.named(person.name)):
-            notes.append(f"{student.id} is new, and has the same name as {', '.join(sorted(namesakes))}.")
+            notes.append(Message("roster.namesake", student=student.id, namesakes=sorted(namesakes)))
         if known and not known.enrolled:
             listed[student.id] = replace(student, enrolled=True)
-            notes.append(f"{student.id} had left, and is enrolled again.")
+            notes.append(Message("roster.back", student=student.id))
     notes += _drop_shared_emails(listed, directory.students)
     if faults:
-        more = [f"and {len(faults) - FAULTS_SHOWN} more."] if len(faults) > FAULTS_SHOWN else []
-        raise Problem(
-            "\n  ".join([f"{path} was not used, and nothing changed:", *faults[:FAULTS_SHOWN], *more])
+        more = (
+            [Message("roster.more", number=len(faults) - FAULTS_SHOWN)] if len(faults) > FAULTS_SHOWN else []
         )
+        raise Problem(joined("\n  ", [Message("roster.not-used", path=path), *faults[:FAULTS_SHOWN], *more]))
     return listed, notes
 
 
@@ -101,10 +100,7 @@ def _drop_shared_emails(listed: dict[str, Student], before: dict[str, Student]) 
     for ids in shared.values():
         for id in listed.keys() & ids:
             listed[id] = replace(listed[id], email=before[id].email if id in before else "")
-    return [
-        f"{', '.join(ids)} share {email}, so this file's address was not used for them. Give each their own."
-        for email, ids in shared.items()
-    ]
+    return [Message("roster.shared-email", students=ids, email=email) for email, ids in shared.items()]
 
 
 def _new_id(person: Listed, spelt: dict[str, str]) -> str:
@@ -116,18 +112,13 @@ def _new_id(person: Listed, spelt: dict[str, str]) -> str:
         "NFC", person.id or person.number or person.username or from_email or person.canvas
     )
     if not id:
-        raise ValueError("nobody on the roster matches, and it has no id, username or email. Add one")
+        raise ValueError(Message("roster.no-id"))
     if re.fullmatch(r"\d[.,]\d+E\+?\d+", id, re.IGNORECASE):
-        raise ValueError(
-            f"a spreadsheet has rounded the id to {id}. Format the column as text, and fill it again"
-        )
+        raise ValueError(Message("roster.rounded", student=id))
     if not SAFE_ID.fullmatch(id) or id.casefold() == TEXTBOOK:
-        raise ValueError(
-            f"the id {id!r} cannot name a student's folder. Use letters and digits, with . _ - @ between them, "
-            f"and not {TEXTBOOK!r}"
-        )
+        raise ValueError(Message("roster.bad-id", student=repr(id), textbook=repr(TEXTBOOK)))
     if spelt.get(id.casefold(), id) != id:
-        raise ValueError(f"the ids {id} and {spelt[id.casefold()]} differ only by letter case. Change one")
+        raise ValueError(Message("roster.letter-case", student=id, spelt=spelt[id.casefold()]))
     return id
 
 
@@ -138,9 +129,9 @@ def _merged(student: Student, person: Listed) -> Student:
         first = last = ""  # a full name says less than the two parts already known
     language = LANGUAGE_NAMES.get("".join(words(person.language)[:1]))
     if person.language and not language:
-        raise ValueError(f"there are no notebooks in {person.language!r}. Write en or fr, or leave it empty")
+        raise ValueError(Message("roster.language", language=repr(person.language)))
     if person.moodle_group_id and not person.moodle_group_id.isdecimal():
-        raise ValueError(f"{person.moodle_group_id!r} is not the id of a Moodle group. Give its number")
+        raise ValueError(Message("roster.group-id", moodle_group_id=repr(person.moodle_group_id)))
     given = {
         "number": person.number or (person.id if loose_id(person.id) != loose_id(student.id) else ""),
         "username": person.username,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from autograder.authoring.assignment import Assignment, load_assignment
 from autograder.authoring.starter import require_file_names, start_exercise
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 
@@ -32,7 +33,8 @@ def preview(course: Course, assignment: str, variant: str, language: str | None 
 def load_templated(course: Course, assignment: str) -> Assignment:
     if not course.is_templated(assignment):
         raise Problem(
-            f"{course.source(assignment)} has no assignment.toml. If it is a plain nbgrader assignment, "
-            f"release it with `nbgrader generate_assignment {assignment}`; riskgrader can then grade it."
+            Message(
+                "services.plain-assignment", assignment=course.source(assignment), other_assignment=assignment
+            )
         )
     return load_assignment(course.source(assignment))

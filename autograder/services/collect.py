@@ -14,6 +14,7 @@ from autograder.intake.attempts import Attempts, read_choices
 from autograder.intake.collect import Collected as Collected
 from autograder.intake.shelves import shelf
 from autograder.intake.undo import undo_collect
+from autograder.language.message import Message, message_of, recalled
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.services.following import Done, change_then_follow, changes_course
@@ -115,12 +116,12 @@ def undo(course: Course, assignment: str, reason: str = "", stages: Stages = no_
         regraded, obstacle = undone.to_grade, None
         if undone.to_grade:
             try:
-                with stages(f"Grading {assignment}") as progress:
+                with stages(Message("services.grading", assignment=assignment)) as progress:
                     graded = grade(course, assignment, only=undone.to_grade, progress=progress)
                 followed_by_grading.extend(graded.followed.notes)
             except Problem as problem:
                 followed_by_grading.extend(getattr(problem, "__notes__", ()))
-                regraded, obstacle = [], str(problem)
+                regraded, obstacle = [], message_of(problem)
         folder = shelf(course, assignment, "undone")
         return Undone(undone.what, undone.withdrawn, folder, regraded, obstacle, undone.previous)
 
@@ -145,9 +146,9 @@ def list_attempts(course: Course, assignment: str, student: str | None = None) -
                     id,
                     attempt.number,
                     attempt.sent,
-                    attempt.origin,
+                    recalled(attempt.origin),
                     counts=attempt == counting,
-                    held=attempt.held if attempt in waiting else None,
+                    held=recalled(attempt.held) if attempt in waiting else None,
                     same_work_as=None if first == attempt else first.number,
                     late=attempt.late,
                 )

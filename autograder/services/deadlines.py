@@ -8,7 +8,7 @@ from autograder.gradebook.decisions import CLASS, decide
 from autograder.gradebook.marks import life
 from autograder.gradebook.marks.deadlines import Deadlines, parse_deadline, platform_deadlines, set_deadline
 from autograder.gradebook.teams import find_student_or_team
-from autograder.language.dates import in_words
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.services.following import changes_course
@@ -67,7 +67,12 @@ def extend(course: Course, assignment: str, student: str, when: str, reason: str
         usual = Deadlines.read(db, assignment).common or on_platform
         if moment and (usual is None or moment < usual):
             raise Problem(
-                f"{assignment} {due_in_words(course, usual)}, so {when} extends nothing. See `riskgrader deadline`."
+                Message(
+                    "services.extends-nothing",
+                    assignment=assignment,
+                    due=due_in_words(course, usual),
+                    when=when,
+                )
             )
         decide(
             db,
@@ -108,8 +113,8 @@ def reopen(course: Course, assignment: str, reason: str = "") -> Reopened:
 
 def due_in_words(course: Course, moment: datetime | None) -> str:
     if moment is None:
-        return "has no deadline"
-    return f"is due {in_words(moment.astimezone(course.settings.timezone), 'en')}"
+        return Message("services.no-deadline")
+    return Message("services.is-due", moment=moment.astimezone(course.settings.timezone))
 
 
 def _moment(course: Course, when: str) -> datetime | None:

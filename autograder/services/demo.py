@@ -8,6 +8,7 @@ from autograder import sandbox
 from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.gradebook.students import save_students
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.reports.feedback import page_path, write_feedback
 from autograder.services.grading import Running, grade
@@ -45,10 +46,10 @@ def make_demo(folder: Path, size: int, language: str, stages: Stages = no_stages
     # The demo's own code is all that runs, so a machine that cannot confine may go on.
     running = Running(unconfined=sandbox.why_unconfinable() is not None)
     started = time.monotonic()
-    with stages(f"Grading {ASSIGNMENT}") as progress:
+    with stages(Message("services.grading", assignment=ASSIGNMENT)) as progress:
         grade(course, ASSIGNMENT, running, progress=progress)
     seconds = time.monotonic() - started
-    with stages(f"Explaining {ASSIGNMENT}") as progress:
+    with stages(Message("services.explaining", assignment=ASSIGNMENT)) as progress:
         write_feedback(course, ASSIGNMENT, running=running, progress=progress)
     students = [_simulated(mark, habits[mark.student.id]) for mark in read_marks(course, ASSIGNMENT)]
     with_mistakes = next((id for id, habit in habits.items() if habit == "partly right"), roster[0].id)

@@ -7,6 +7,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide, in_force
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.students import read_students
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.platforms.exchange.course_id import pin_course_id
 from autograder.platforms.exchange.folders import hand_out
@@ -39,14 +40,15 @@ def release_feedback(
     step = "submitted" if course.is_templated(assignment) else "feedback"
     with transaction(course) as db:
         roster, life = read_students(db), Life.read(db, course, assignment)
-    notes, with_our_page = [], []
+    notes: list[str] = []
+    with_our_page = []
     owners = filter(life.teams.is_owner, course.students_in(step, assignment))
     for student in among(id for owner in owners for id in life.teams.students_of(owner)):
         if not has_stock_page(course, student, assignment):
             if student in roster:
                 with_our_page.append(student)
         elif life.is_open_for(student if student in roster else CLASS):
-            notes.append(f"{student}: held back until their deadline")
+            notes.append(Message("services.held-back", student=student))
         else:
             release_stock_page(student)
             _record_feedback(course, assignment, student)

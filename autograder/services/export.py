@@ -7,6 +7,7 @@ from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.grading.choice import grader_for
 from autograder.intake.absence import zero_absentees
 from autograder.intake.attempts import held_attempts
+from autograder.language.message import Message, either
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.platforms.shared.exported import marking_notes
@@ -32,7 +33,7 @@ def export_marks(
 ) -> Exported:
     """The text is also written to `output`, if there is one."""
     if worksheet and output and output.resolve() == worksheet.resolve():
-        raise WrongCall("--output would overwrite the worksheet")
+        raise WrongCall(Message("services.overwrite"))
     exporter = _exporter(course, assignment, to, ExportOptions(scale, worksheet, column))
     course.source(assignment)
     if worksheet:
@@ -46,20 +47,20 @@ def export_marks(
     if output:
         write_whole(output, exported.text)
     if _checks_have_changed(course, assignment, marks):
-        notes.append(f"The checks have changed since grading; see `riskgrader regrade {assignment}`")
+        notes.append(Message("services.checks-changed", assignment=assignment))
     return Exported(exported.text, [*notes, *held_attempts(course, assignment), *exported.notes])
 
 
 def _exporter(course: Course, assignment: str, to: str, options: ExportOptions) -> Exporter:
     exporters = platforms.exporters()
     if to not in exporters:
-        raise WrongCall(f"--to is one of {', '.join(exporters)}, not {to!r}")
+        raise WrongCall(Message("services.no-such-platform", exporters=list(exporters), to=repr(to)))
     if options.scale is not None and not 0 < options.scale < LARGEST_SCALE:
-        raise WrongCall("--scale is a number above 0, such as 20")
+        raise WrongCall(Message("services.bad-scale"))
     for option, value in vars(options).items():
         if value and option not in ("scale", *exporters[to].takes):
             takers = [name for name, exporter in exporters.items() if option in exporter.takes]
-            raise WrongCall(f"--{option} goes with --to {' or '.join(takers)}")
+            raise WrongCall(Message("services.only-with", option=option, takers=either(takers)))
     return exporters[to](course, assignment, options)
 
 

@@ -8,6 +8,7 @@ from autograder.grading.running import HERE, Running
 from autograder.grading.submissions import submission_of
 from autograder.grading.summary import Summary
 from autograder.intake.admission import gather_loose_work
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.sandbox import why_unconfinable
@@ -66,7 +67,12 @@ def choose_notebook(course: Course, assignment: str, student: str, notebook: str
     submission = submission_of(course, assignment, student)
     if notebook not in submission.notebooks:
         raise Problem(
-            f"{submission.folder} has no notebook {notebook!r}. Choose from: {', '.join(submission.notebooks)}."
+            Message(
+                "services.no-such-notebook",
+                folder=submission.folder,
+                notebook=repr(notebook),
+                notebooks=list(submission.notebooks),
+            )
         )
     with transaction(course, write=True) as db:
         decide(db, assignment, student, "notebook", notebook)
@@ -77,12 +83,9 @@ def _require_submissions(course: Course, assignment: str, students: list[str]) -
         with transaction(course) as db:
             find_student_or_team(db, assignment, min(absent))
         folder = course.folder("submitted", min(absent), assignment)
-        raise Problem(f"{folder} does not exist. Run `riskgrader collect {assignment}` first.")
+        raise Problem(Message("services.nothing-collected", folder=folder, assignment=assignment))
 
 
 def _require_confinement(assignment: str, running: Running) -> None:
     if not (running.unconfined or running.scheduler) and (reason := why_unconfinable()):
-        raise Problem(
-            f"Student code cannot be confined here. {reason} "
-            f"To grade all the same, run `riskgrader grade {assignment} --unconfined`."
-        )
+        raise Problem(Message("services.unconfined", reason=reason, assignment=assignment))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder import platforms
 from autograder.gradebook.publications import publishing
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.platforms.handout import prepare
 from autograder.platforms.shared.interface import HandoutOptions, Outlet
@@ -57,8 +58,8 @@ def hand_out(
 def _outlet(to: str, options: HandoutOptions) -> Outlet:
     outlets = platforms.outlets()
     if to not in outlets:
-        raise WrongCall(f"--to is one of {', '.join(outlets)}, not {to!r}")
+        raise WrongCall(Message("services.no-such-outlet", outlets=list(outlets), to=repr(to)))
     for option, value in vars(options).items():
         if value and option not in outlets[to].takes:
-            raise WrongCall(f"--{option} does not go with --to {to}")
+            raise WrongCall(Message("services.not-with", option=option, to=to))
     return outlets[to]

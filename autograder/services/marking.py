@@ -8,6 +8,7 @@ from markupsafe import Markup
 from autograder.authoring.assignment import load_assignment
 from autograder.gradebook.database import transaction
 from autograder.gradebook.layout import read_layout
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.variant import read_record
@@ -34,7 +35,7 @@ def marking_guides(course: Course, name: str, student: str) -> dict[str, list[Gu
     """For each written question, its rubric and model answer, with this student's numbers."""
     assignment = load_assignment(course.source(name))
     if (variant := read_record(course, student, name)) is None:
-        raise Problem(f"variants/ has no record of {student}'s {name}. Restore it from your backup.")
+        raise Problem(Message("services.no-variant", student=student, name=name))
     keys = assignment.keys_for(variant)
     return {
         question.name: [
@@ -54,5 +55,5 @@ def _notebooks_to_mark(course: Course, assignment: str | None) -> list[str]:
             return []
         layout = read_layout(db, course.source(assignment).name)
     if not (layout and course.students_in("autograded", assignment)):
-        raise Problem(f"Nothing of {assignment} is ready to mark. Run `riskgrader grade {assignment}` first.")
+        raise Problem(Message("services.nothing-to-mark", assignment=assignment))
     return list(layout.notebooks)

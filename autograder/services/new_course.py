@@ -6,6 +6,7 @@ from pathlib import Path
 import tzlocal
 
 from autograder.gradebook.database import transaction
+from autograder.language.message import Message
 from autograder.model.course import NBGRADER_CONFIG, SETTINGS_FILE, Course
 from autograder.model.errors import Problem
 
@@ -34,7 +35,7 @@ __pycache__/
 def create_course(folder: Path, language: str) -> Course:
     existing = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
     if existing - {".git", ".venv", ".DS_Store"}:
-        raise Problem(f"{folder} is not empty, and nothing in it was touched. Choose a new folder.")
+        raise Problem(Message("services.not-empty", folder=folder))
     folder.mkdir(parents=True, exist_ok=True)
     try:
         shutil.copytree(

@@ -10,6 +10,7 @@ from autograder.gradebook.decisions import in_force
 from autograder.gradebook.marks.latecomers import left_no_time, record_latecomers
 from autograder.gradebook.students import read_students
 from autograder.gradebook.teams import Teams
+from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
 from autograder.release.publish import Order, orders_for, publish
 from autograder.release.teams import misplaced
@@ -49,7 +50,7 @@ def release(
         with closing(publish(course, loaded, orders)) as publication:
             require_sound(course, loaded, QUICK_VARIANTS, stages, images=False)
             latecomers = _note_latecomers(course, assignment, orders)
-            with stages(f"Releasing {assignment}") as progress:
+            with stages(Message("services.releasing", assignment=assignment)) as progress:
                 for done, (outcome, order) in enumerate(zip(publication, orders, strict=True), 1):
                     outcomes[outcome] += len(order.recipients)
                     progress(done, len(orders))

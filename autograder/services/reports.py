@@ -9,6 +9,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide
 from autograder.gradebook.marks.reading import read_marks
 from autograder.grading.running import HERE, Running
+from autograder.language.message import message_of
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.reports.class_report import class_report
@@ -80,4 +81,4 @@ def _explain_ahead_of_feedback(
         with replace(course, patience=0).working_on(assignment):
             return explain_class(course, assignment, marks, running, progress).unsearched
     except (Problem, OSError) as problem:  # the course is busy, or can only be read
-        return {mark.student.id: str(problem) for mark in marks}
+        return {mark.student.id: message_of(problem) for mark in marks}

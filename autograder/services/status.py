@@ -14,6 +14,7 @@ from autograder.gradebook.scores import read_states
 from autograder.grading.choice import grader_for
 from autograder.grading.summary import note_on_stranger
 from autograder.intake.attempts import held_attempts
+from autograder.language.message import Message, about
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.note import Note
 from autograder.release.notebooks import notebooks_of
@@ -128,7 +129,10 @@ def needs_a_person(course: Course, standing: Standing) -> list[str]:
     notes += [
         (
             found.student,
-            Note("flag", f"{found.finding} ({', '.join(found.names)}); odds of chance {found.odds}"),
+            Note(
+                "flag",
+                Message("services.finding", finding=found.finding, names=list(found.names), odds=found.odds),
+            ),
         )
         for found in find_copying(
             course, name, (mark.result for mark in one_per_owner(standing.marks) if mark.result)
@@ -136,7 +140,7 @@ def needs_a_person(course: Course, standing: Standing) -> list[str]:
         if found.chance is not None
     ]
     notes.sort(key=lambda item: (item[1].rank, item[0]))
-    return [*standing.notices, *held_attempts(course, name), *(f"{id}: {note}" for id, note in notes)]
+    return [*standing.notices, *held_attempts(course, name), *(about(id, note) for id, note in notes)]
 
 
 def _uneven_lateness(assignment: str, marks: list[Mark]) -> dict[str, Note]:
@@ -152,8 +156,7 @@ def _uneven_lateness(assignment: str, marks: list[Mark]) -> dict[str, Note]:
     return {
         team: Note(
             "flag",
-            f"lateness costs {', '.join(ids)} more than a teammate who has an extension. To extend the whole team, "
-            f"run `riskgrader extend {shlex.quote(assignment)} {team} WHEN`",
+            Message("services.team-lateness", students=ids, quoted=shlex.quote(assignment), team=team),
         )
         for team, ids in later.items()
     }

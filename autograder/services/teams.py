@@ -11,6 +11,7 @@ from autograder.gradebook.teams import Teams, record_team
 from autograder.grading.submissions import submission_of
 from autograder.intake.admission import gather_loose_work
 from autograder.intake.attempts import Attempts, digests
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -54,7 +55,11 @@ def move(course: Course, assignment: str, student: str, team: str, reason: str) 
             teams, roster = Teams.read(db, assignment), read_students(db)
         name = None if team == ALONE else _name_of(team, teams, roster)
         if teams.owner_of(student) == (team_id(name) if name else student):
-            raise Problem(f"{student} already works {f'in {name}' if name else 'alone'}, so nothing changed.")
+            raise Problem(
+                Message("services.already-in-team", student=student, team=name)
+                if name
+                else Message("services.already-alone", student=student)
+            )
         return Moved(_move(course, loaded, {student: name}, reason), [])
 
 
@@ -82,19 +87,16 @@ def _name_of(given: str, teams: Teams, roster: dict[str, Student]) -> str:
     if name := known.get(given) or known.get(team_id(given)):
         return name
     raise Problem(
-        f"Neither {teams.assignment} nor the roster has a team {given!r}. See `riskgrader team {teams.assignment}`. "
-        f"For a new team, first put it on the roster. To work alone, give `{ALONE}`."
+        Message("services.no-such-team", assignment=teams.assignment, given=repr(given), alone=ALONE)
     )
 
 
 def _move(course: Course, loaded: Assignment, moves: dict[str, str | None], reason: str) -> dict[str, str]:
     name = loaded.name
     if any(moves.values()) and not loaded.teams:
-        raise Problem(f"{loaded.folder} is not for teams. Add `teams = true` to its assignment.toml.")
+        raise Problem(Message("services.not-for-teams", folder=loaded.folder))
     if not course.students_in("variants", name):
-        raise Problem(
-            f"{name} is not released, and its teams will be the roster's. Run `riskgrader release {name}`."
-        )
+        raise Problem(Message("services.teams-not-released", name=name))
     gather_loose_work(course, name)
     before = Teams.of(course, name)
     for student in moves:

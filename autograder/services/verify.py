@@ -6,6 +6,7 @@ from autograder import sandbox
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.tables.record import is_table
 from autograder.grading.preloading import libraries_in
+from autograder.language.message import Message, joined, message_of
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
@@ -41,7 +42,7 @@ def verify(course: Course, assignment: str | None, variants: int, stages: Stages
             loaded = load_templated(course, name)
             report = require_sound(course, loaded, variants, stages, images=True)
         except Problem as problem:
-            verified.failures.append(str(problem))
+            verified.failures.append(message_of(problem))
             continue
         copying = report.copying
         often = {question: share for question, share in copying.by_question.items() if share >= OFTEN_COPIED}
@@ -64,20 +65,17 @@ def require_sound(
         cores(), confined=confined, preload=preload, hidden=course.private_paths, data=course.data_folders
     )
     try:
-        with pool, stages(f"Verifying {assignment.name}") as progress:
+        with pool, stages(Message("services.verifying", assignment=assignment.name)) as progress:
             report = proof.verify(
                 assignment, variants, pool, course.settings.limits, images=images, progress=progress
             )
             if assignment.pick and not report.failures:
                 _require_sound_alone(assignment, pool, course.settings.limits)
     except sandbox.SandboxError as error:
-        raise Problem(f"{error}\nRun `riskgrader doctor`.") from error
+        raise Problem(Message("services.machine-failed", error=error)) from error
     if report.failures:
-        listed = "\n".join(f"- {failure}" for failure in report.failures.values())
-        raise Problem(
-            f"{assignment.name} is not sound.\n{listed}\n"
-            f"See a variant with `riskgrader preview {assignment.name} --variant N`."
-        )
+        listed = joined("\n", (joined(" ", ["-", failure]) for failure in report.failures.values()))
+        raise Problem(Message("services.unsound", assignment=assignment.name, listed=listed))
     return report
 
 
@@ -88,10 +86,8 @@ def _require_sound_alone(assignment: Assignment, pool: sandbox.Pool, limits: Lim
             report = proof.verify(assignment.only([name]), 1, pool, limits, images=False)
             failures = list(report.failures.values())
         except Problem as problem:
-            failures = [str(problem)]
+            failures = [message_of(problem)]
         if failures:
             raise Problem(
-                f"{assignment.name} is not sound. With `pick`, a student may get {name} without the other "
-                f"exercises, and it does not work alone.\n- {failures[0]}\n"
-                "Give it its own data and code, or make one exercise of those that go together."
+                Message("services.not-alone", assignment=assignment.name, name=name, failures=failures[0])
             )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.spreadsheets.sheets import Sheet, read_sheet
 from autograder.spreadsheets.spelling import squashed, words
@@ -42,10 +43,7 @@ SUMMARIES = re.compile(
     r"total|totals|totaux|subtotal|somme|count|effectifs?|nombre|moyenne|average|students|d?etudiants|d?inscrits"
 )
 LINKS = re.compile(r"\d+|grand|general|generale|sous|of|number|class|group|de|des|du|la|classe|groupe")
-ANONYMOUS = (
-    "Moodle's anonymous marking hides who is who, and each student has their own data. In the assignment, choose "
-    '"Reveal student identities" (Révéler les identités des étudiants), then download its files again'
-)
+ANONYMOUS = Message("spreadsheets.anonymous")
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,11 @@ class Listed:
         return bool(self.moodle) and self == Listed(self.line, moodle=self.moodle)
 
     def __str__(self) -> str:
-        return f"line {self.line} ({self.name or self.id or self.number or self.email or self.moodle})"
+        return Message(
+            "spreadsheets.line",
+            line=self.line,
+            name=self.name or self.id or self.number or self.email or self.moodle,
+        )
 
 
 def read_listing(path: Path) -> tuple[Sheet, list[Listed]]:
@@ -107,7 +109,7 @@ def read_listing(path: Path) -> tuple[Sheet, list[Listed]]:
     for line, row in sheet.rows.items():
         cells = {kind: row[column] for kind, column in columns.items() if column is not None}
         if any("\n" in cell and re.search(r"[,;\t|]", cell) for cell in cells.values()):
-            raise Problem(f"{path}, line {line}: a cell runs into the next rows. Close its quotes.")
+            raise Problem(Message("spreadsheets.runs-on", path=path, line=line))
         cells = {kind: " ".join(cell.split()) for kind, cell in cells.items()}
         for kind in cells.keys() & {"id", "number", "username", "canvas", "brightspace"}:
             # Brightspace writes #007, and data frames 7.0.
@@ -121,7 +123,7 @@ def read_listing(path: Path) -> tuple[Sheet, list[Listed]]:
         if any(cells.values()) and not is_filler:
             people.append(person)
     if not people:
-        raise Problem(f"{path} has a header but no student. Export it again with everyone selected.")
+        raise Problem(Message("spreadsheets.no-student", path=path))
     return sheet, people
 
 

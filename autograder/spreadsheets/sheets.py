@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.submission import MB
 from autograder.spreadsheets import workbook
@@ -57,22 +58,14 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
     ]
     best = max(candidates, key=lambda candidate: (candidate.titles, -candidate.line), default=None)
     if best is None or not best.titles:
-        raise Problem(
-            f"{path} has no header that names students. Give a CSV, TSV, xlsx or ods file as your platform "
-            "exports it, or one that starts with id,first_name,last_name,email."
-        )
+        raise Problem(Message("spreadsheets.no-header", path=path))
     grid, line = best.grid, best.line
     if grid[-1]:
-        raise Problem(
-            f"{path}, line {len(grid)}: a quote is never closed, and hides the rows below. Close it."
-        )
+        raise Problem(Message("spreadsheets.open-quote", path=path, number=len(grid)))
     header, rows = grid[line - 1], {}
     for number, row in enumerate(grid[line:], line + 1):
         if any(row[len(header) :]):
-            raise Problem(
-                f"{path}, line {number}: there are more cells than the header has. "
-                "Put quotes around a cell that holds the separator."
-            )
+            raise Problem(Message("spreadsheets.extra-cells", path=path, number=number))
         if any(row) and row != header:
             rows[number] = (row + [""] * len(header))[: len(header)]
     return Sheet(path, header, rows)
@@ -94,9 +87,7 @@ def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
 def grids_of(path: Path) -> Iterator[Grid]:
     """Each ends with an empty row, unless an open quote has swallowed it."""
     if path.stat().st_size > MAX_MB * MB:
-        raise Problem(
-            f"{path} is over the limit of {MAX_MB} MB for a list of students. Is it the right file?"
-        )
+        raise Problem(Message("spreadsheets.too-large", path=path, max_mb=MAX_MB))
     content = path.read_bytes()
     if content.startswith(WORKBOOK_SIGNATURES):
         for rows in _workbook_sheets(path, content):
@@ -118,10 +109,7 @@ def _workbook_sheets(path: Path, content: bytes) -> list[list[list[object]]]:
     if reader.returncode == workbook.UNREADABLE:
         raise _unreadable(path, decode(reader.stderr).strip().rpartition("\n")[2])
     if reader.returncode:
-        raise Problem(
-            f"{path} spans over {workbook.MAX_CELLS:,} cells, as happens when one cell far from the table holds "
-            "something, even a space. Copy the table alone to a new file, or delete that cell: Ctrl+End goes to it."
-        )
+        raise Problem(Message("spreadsheets.too-wide", path=path, max_cells=f"{workbook.MAX_CELLS:,}"))
     sheets: list[list[list[object]]] = json.loads(reader.stdout)
     return sheets
 
@@ -134,14 +122,11 @@ def _require_one_encoding(path: Path, content: bytes) -> None:
     stray_byte = re.search(r"[\udc80-\udcff]", text)
     if stray_byte and re.search(r"[^\0-\x7f\udc80-\udcff]", text):
         line = len(re.split(r"\r\n?|\n", text[: stray_byte.start()]))
-        raise Problem(
-            f"{path}, line {line}: a character is in another encoding than the file's UTF-8, as when rows are "
-            "pasted from another file. Type that line's accents again, and save the file as CSV UTF-8."
-        )
+        raise Problem(Message("spreadsheets.mixed-encoding", path=path, line=line))
 
 
 def _unreadable(path: Path, cause: str) -> Problem:
-    return Problem(f"{path} cannot be read as a table ({cause}). Export or save it again.")
+    return Problem(Message("spreadsheets.unreadable", path=path, cause=cause))
 
 
 def _text(cell: object) -> str:

@@ -9,6 +9,7 @@ from autograder.gradebook.marks.overrides import save_override
 from autograder.gradebook.marks.reading import Mark
 from autograder.gradebook.scores import read_rows
 from autograder.gradebook.tables import grade
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 
@@ -26,11 +27,17 @@ def override_question(
     student = mark.owner
     if not mark.questions:
         raise Problem(
-            f"{student}'s {assignment} is {mark.status}. Grade it first, or override it as a whole."
+            Message("gradebook.not-graded", student=student, assignment=assignment, status=mark.status)
         )
     if question not in mark.questions:
         raise Problem(
-            f"{student}'s {assignment} has no question {question!r}. Choose from: {', '.join(mark.questions)}."
+            Message(
+                "gradebook.no-such-question",
+                student=student,
+                assignment=assignment,
+                question=repr(question),
+                questions=list(mark.questions),
+            )
         )
     verdict = mark.questions[question]
     _require_in_range(score, verdict.max_score, question)
@@ -61,5 +68,5 @@ def marked_by_hand(course: Course, assignment: str, students: list[str]) -> list
 def _require_in_range(score: float | None, max_score: float, what: str) -> None:
     if score is not None and not 0 <= score <= max_score:
         raise Problem(
-            f"{what} is out of {max_score:g}, so {score:g} cannot be its mark. Give 0 to {max_score:g}."
+            Message("gradebook.out-of-range", what=what, max_score=float(max_score), score=float(score))
         )

@@ -13,6 +13,7 @@ from autograder.gradebook.database import from_stored, to_stored
 from autograder.gradebook.decisions import CLASS, decide, in_force
 from autograder.gradebook.layout import assignment_id
 from autograder.gradebook.teams import Teams
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 
@@ -112,9 +113,7 @@ def set_deadline(db: Connection, course: Course, assignment: str, moment: dateti
 
 def parse_deadline(text: str, zone: ZoneInfo) -> datetime:
     """The last second of the minute or the day that is named, so that 23:59:30 is on time for 23:59."""
-    refusal = Problem(
-        f"{text!r} is not a date that reads only one way. Write it as 2026-10-12 or '2026-10-12 23:59'."
-    )
+    refusal = Problem(Message("gradebook.unclear-date", text=repr(text)))
     if not (found := WHEN.fullmatch(text.strip())):
         raise refusal
     clock = f"{found['hour']:0>2}:{found['minute'] or '00'}" if found["hour"] else "23:59"

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from autograder.language.message import Message
 from autograder.model.course import NBGRADER_CONFIG, Course
 from autograder.model.errors import Problem
 
@@ -32,8 +33,7 @@ def late_plugin(course: Course) -> LatePlugin | None:
             return total
         except Exception as error:
             raise Problem(
-                f"{course.root / NBGRADER_CONFIG}: the late-penalty plugin failed ({error!r}). Correct it, or replace "
-                "it with `riskgrader deadline ASSIGNMENT --penalty PERCENT`."
+                Message("gradebook.late-plugin", root=course.root / NBGRADER_CONFIG, error=repr(error))
             ) from error
 
     return penalty

@@ -9,7 +9,7 @@ from autograder.gradebook.decisions import CLASS, Decision, decide, in_force
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.students import read_students
 from autograder.gradebook.teams import Teams
-from autograder.language.dates import in_words
+from autograder.language.message import Message
 from autograder.model.course import Course
 
 NAMED = 5  # students in a message
@@ -52,10 +52,17 @@ class Life:
         if self.open_until:
             last = max(self.open_until, key=self.open_until.__getitem__)  # the class, in a tie
             end = self.open_until[last].astimezone(course.settings.timezone)
-            return f"{last or 'the class'} has until {in_words(end, 'en')}"
+            return (
+                Message("gradebook.student-has-until", student=last, end=end)
+                if last
+                else Message("gradebook.class-has-until", end=end)
+            )
         names = ", ".join(self.awaited[:NAMED])
-        more = f" and {len(self.awaited) - NAMED} more" if len(self.awaited) > NAMED else ""
-        return f"it has no deadline, and nothing has come from {names}{more}"
+        more = len(self.awaited) - NAMED
+        return Message(
+            "gradebook.awaited",
+            students=Message("lists.and-more", some=names, count=more) if more > 0 else names,
+        )
 
 
 def may_disclose(db: Connection, course: Course, assignment: str) -> bool:

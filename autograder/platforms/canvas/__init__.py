@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, TypeVar
 
+from autograder.language.message import Message
 from autograder.platforms.shared.interface import Archives, Exported, Exporter, Label, Platform
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class CanvasArchives(Archives):
         r"(?:(?P<serial>\d+)_|(?=(?:text|link)\.html))(?P<file>.+)"
     )
     samples = ("lovelaceada_4217_903311_quiz.ipynb", "lovelaceada_LATE_4217_903311_quiz.ipynb")
-    next_step = "Run `riskgrader roster` on Canvas's gradebook export"
+    next_step = Message("canvas.roster")
     looseness = 90
     names_groups = True
 
@@ -51,13 +52,13 @@ class CanvasArchives(Archives):
 
         if is_name_of(label.name, student.id, directory):
             return None
-        return (
-            f"{path}: Canvas's user {label.key} is {student.name} ({student.id}), not {label.name}, so nothing "
-            "changed. If they have a new name, run `riskgrader roster` on a fresh export of Canvas's gradebook. "
-            "Otherwise this is a group's work, which Canvas labels with one member's id, so the others would seem to "
-            "have sent nothing. This student has a notebook and a mark of their own here: put them in a team with "
-            "`riskgrader team`, use an individual assignment, or take in each member's file with "
-            "`riskgrader collect ASSIGNMENT FILE --student ID`."
+        return Message(
+            "canvas.other-name",
+            path=path,
+            key=label.key,
+            name=student.name,
+            student=student.id,
+            other_name=label.name,
         )
 
 

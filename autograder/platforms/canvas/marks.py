@@ -9,6 +9,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.exports import Sent, read_sent, record_sent
 from autograder.gradebook.marks.reading import Mark
 from autograder.language.lists import named
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.platforms.shared.exported import out_of, platform_scale, without_mark
@@ -29,7 +30,7 @@ def as_canvas_gradebook(
     """Ids, the assignment's column and its maximum come from the gradebook that Canvas exported."""
     sheet, people = read_listing(path)
     if not is_canvas(sheet):
-        raise Problem(f"{path} is not a Canvas gradebook. In Canvas, choose Grades > Export.")
+        raise Problem(Message("canvas.not-a-gradebook", path=path))
     gradebook = match_rows(sheet, people, Directory.of(course))
     column, points = _column(course, assignment, gradebook, wanted), canvas_points_row(sheet)
     scale = platform_scale(points[column] if points else "", scale, path)
@@ -47,9 +48,7 @@ def as_canvas_gradebook(
     there = {Sent(id, target, cell) for id, cell in _marks_in(gradebook, column).items() if id in written}
     notes = gradebook.notes + exported.notes
     if typed := sorted(mark.student for mark in there - sent - earlier):
-        notes.append(
-            f"This replaces a mark given in Canvas to {named(typed)}. To keep one, use `riskgrader override`"
-        )
+        notes.append(Message("canvas.replaces", students=named(typed)))
     return Exported(exported.text, notes)
 
 
@@ -70,10 +69,7 @@ def as_canvas_from_roster(
             "",
         )
     exported = _sheet(title or assignment, marks, scale, identities)
-    how = (
-        "Canvas will ask about any title or student it does not know, and take this file's maximum. To use its "
-        "own, export its gradebook and give --worksheet FILE"
-    )
+    how = Message("canvas.no-gradebook")
     return Exported(exported.text, [*exported.notes, how])
 
 
@@ -82,14 +78,14 @@ def _sheet(
 ) -> Exported:
     maximum = scale or max((mark.max_score for mark in marks), default=0)
     rows: list[list[Cell]] = [[*IDENTITY, title], ["    Points Possible", "", "", "", "", f"{maximum:.2f}"]]
-    notes = [f"Marks are in the column {title}, out of {maximum:g}"]
+    notes = [Message("canvas.column", title=title, maximum=float(maximum))]
     for mark in marks:
         if mark.score is None and mark.status != "excused":
             continue
         if identity := identities.get(mark.student.id):
             rows.append([*identity, "EX" if mark.score is None else f"{out_of(mark, maximum):.2f}"])
         else:
-            notes.append(f"{mark.student.id} is left out: the gradebook has no row for them. Export it again")
+            notes.append(Message("canvas.no-row", student=mark.student.id))
     return Exported(as_csv(rows), without_mark([mark for mark in marks if mark.status != "excused"]) + notes)
 
 
@@ -107,16 +103,18 @@ def _column(course: Course, assignment: str, gradebook: PlatformSheet, wanted: s
         fitting = list(columns)
         if doubt := _why_anothers(course, assignment, gradebook, fitting[0]):
             raise Problem(
-                f"The only assignment of {sheet.path} is {sheet.header[fitting[0]]}, and {doubt}. Create "
-                f"{assignment} in Canvas and export the gradebook again. If this is its column, give --column."
+                Message(
+                    "canvas.doubtful-column",
+                    path=sheet.path,
+                    header=sheet.header[fitting[0]],
+                    doubt=doubt,
+                    assignment=assignment,
+                )
             )
     if len(fitting) != 1:
-        listed = (
-            "; ".join(sheet.header[n] for n in columns) or "none, so create the assignment in Canvas first"
-        )
+        listed = "; ".join(sheet.header[n] for n in columns) or Message("canvas.no-columns")
         raise Problem(
-            f"{sheet.path} does not show which column is {wanted or assignment}. Name it with --column. "
-            f"Its assignments are: {listed}."
+            Message("canvas.which-column", path=sheet.path, wanted=wanted or assignment, listed=listed)
         )
     return fitting[0]
 
@@ -133,13 +131,13 @@ def _why_anothers(course: Course, assignment: str, gradebook: PlatformSheet, col
     if assignment in filled_by:
         return None
     if filled_by:
-        return f"the marks of {min(filled_by)} were exported to it"
+        return Message("canvas.filled-by", filled_by=min(filled_by))
     for other in course.assignments():
         if other != assignment and any(title in squashed(found["title"]) for title in _titles(course, other)):
-            return f"its title is that of {other}"
+            return Message("canvas.title-of", other=other)
     # A few marks are appeals or trials. A column that is mostly filled is another piece of work.
     if 2 * len(_marks_in(gradebook, column)) >= len(gradebook.rows):
-        return "it already holds the class's marks"
+        return Message("canvas.already-marked")
     return None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from autograder.language.message import Message
 from autograder.platforms.shared.interface import HandoutOptions, Outlet, Platform
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 class ExchangeOutlet(Outlet):
     takes = ("feedback",)
-    left_to_staff = "What they have already fetched stays with them."
+    left_to_staff = Message("exchange.fetched-stays")
 
     def usual_place(self, handout: Handout) -> Path:
         return handout.course.exchange_root.resolve() / handout.course.course_id
@@ -31,13 +32,10 @@ class ExchangeOutlet(Outlet):
         if handout.personal:
             require_someone(handout)
         elif handout.to_named:
-            raise Problem(
-                f"{handout.assignment} is the same for all, and the exchange shows it to all. Leave out --student, "
-                "or use --to links."
-            )
+            raise Problem(Message("exchange.same-for-all", assignment=handout.assignment))
         ids = [student.id for student in handout.students]
         handout.notes += hand_out(handout.course, handout.assignment, ids, feedback=handout.feedback)
-        return "Unless noted below, they can now fetch."
+        return Message("exchange.can-fetch")
 
     def follow(self, handout: Handout, publication: Publication) -> Changes:
         from autograder.platforms.exchange.follow import follow
@@ -59,9 +57,7 @@ class ExchangeOutlet(Outlet):
         from autograder.platforms.exchange.follow import withdraw_stock_pages
 
         if withdrawn := withdraw_stock_pages(course, assignment, life):
-            return [
-                f"{assignment}, nbgrader's pages in the exchange: {withdrawn}. Generate and release them again."
-            ]
+            return [Message("exchange.stock-pages", assignment=assignment, withdrawn=withdrawn)]
         return []
 
 

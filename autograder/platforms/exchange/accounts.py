@@ -4,12 +4,13 @@ import os
 import subprocess
 from pathlib import Path
 
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 
 
 def uid_of(student: str) -> int | None:
     if os.name != "posix":
-        raise Problem("nbgrader's exchange does not run on Windows. Hand out through your platform instead.")
+        raise Problem(Message("exchange.windows"))
     import pwd
 
     try:
@@ -24,11 +25,6 @@ def reserve(path: Path, uid: int, *, group: bool) -> None:
     try:
         subprocess.run(["setfacl", "--set", entries, "--", path], check=True, capture_output=True, text=True)
     except FileNotFoundError:
-        raise Problem(
-            "`setfacl` is missing, and personal files need it. Install the package `acl`."
-        ) from None
+        raise Problem(Message("exchange.no-setfacl")) from None
     except subprocess.CalledProcessError as error:
-        raise Problem(
-            f"{path} cannot be kept for one student ({error.stderr.strip()}). "
-            "Put Exchange.root on a file system that has POSIX ACLs."
-        ) from None
+        raise Problem(Message("exchange.no-acl", path=path, stderr=error.stderr.strip())) from None

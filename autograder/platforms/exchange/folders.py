@@ -21,6 +21,7 @@ from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.publications import Publication, save_publication
 from autograder.gradebook.teams import Teams
 from autograder.language import LANGUAGES, phrase
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file, free_cell, notebook
@@ -56,11 +57,8 @@ def hand_out(course: Course, assignment: str, students: list[str], feedback: boo
         return []
     accounts = {student: uid for student in students if (uid := uid_of(student)) is not None}
     if students and not accounts:
-        raise Problem(
-            f"No student has an account on this machine, starting with {students[0]}, so nothing was handed out. "
-            f"The exchange needs roster ids that are login names; see {manual('nbgrader')}."
-        )
-    notes = [f"{id}: left out, as no account has this name" for id in students if id not in accounts]
+        raise Problem(Message("exchange.no-accounts", students=students[0], nbgrader=manual("nbgrader")))
+    notes = [Message("exchange.no-account", student=id) for id in students if id not in accounts]
     _open(course)
     try:
         put = _feedback if feedback else _notebooks
@@ -73,28 +71,26 @@ def inbound(course: Course, assignment: str) -> tuple[list[Inbound], list[str]]:
     """Every attempt, oldest first, and notes on those that were rejected or dated again."""
     box = _home(course) / "inbound"
     if not box.is_dir():
-        raise Problem(
-            f"{box} does not exist, so nothing came through the exchange. Name an archive or a folder to "
-            "collect from, or check Exchange.root and CourseDirectory.course_id in nbgrader_config.py."
-        )
-    attempts, notes = [], []
+        raise Problem(Message("exchange.no-box", box=box))
+    attempts = []
+    notes: list[str] = []
     for folder in sorted(box.iterdir()):
         student, found, rest = folder.name.partition(f"+{assignment}+")
         if not found:
             continue
         try:
             if cause := _rejection(course, folder, student):
-                notes.append(f"{folder.name}: rejected, as {cause}")
+                notes.append(Message("exchange.rejected", folder=folder.name, cause=cause))
                 continue
             written = _last_written(folder)
         except OSError as error:
-            notes.append(f"{folder.name}: rejected, as it cannot be read ({error.strerror})")
+            notes.append(Message("exchange.unreadable", folder=folder.name, strerror=error.strerror))
             continue
         stamp = re.split(r"(?<! )\+", rest)[0]  # after a space, + begins a zone such as +03
         timestamp = parse_timestamp(stamp, course.root) or written
         # The student names the folder and can still write in it, but cannot set the file system's clock.
         if _checks_owner(course) and abs(written - timestamp) > CLOCK_SLACK:
-            notes.append(f"{folder.name}: dated {written:%Y-%m-%d %H:%M} UTC, when it was last changed")
+            notes.append(Message("exchange.dated", folder=folder.name, written=f"{written:%Y-%m-%d %H:%M}"))
             timestamp = written
         attempts.append(Inbound(student, folder, timestamp))
     return sorted(attempts, key=lambda attempt: attempt.timestamp), notes
@@ -148,7 +144,7 @@ def put_common(course: Course, outbound: Path, files: dict[str, bytes]) -> None:
 def _common(course: Course, publication: Publication) -> None:
     assignment = publication.assignment
     if not (files := common_files(course, assignment)):
-        raise Problem(f"{assignment} is not ready. Run `nbgrader generate_assignment {assignment}` first.")
+        raise Problem(Message("exchange.not-generated", assignment=assignment))
     put_common(course, _open(course) / "outbound" / assignment, files)
     publication.files = {CLASS: [f"outbound/{assignment}"]}
     save_publication(course, publication)
@@ -158,10 +154,10 @@ def _notebooks(course: Course, publication: Publication, accounts: dict[str, int
     assignment, home = publication.assignment, publication.place
     released = set(course.students_in("release", assignment))
     if not released & set(accounts):
-        raise Problem(f"No notebook of {assignment} is ready. Run `riskgrader release {assignment}` first.")
+        raise Problem(Message("exchange.not-released", assignment=assignment))
     for student, uid in accounts.items():
         if student not in released:
-            yield f"{student}: left out, with no notebook yet. Run `riskgrader release {assignment}`"
+            yield Message("exchange.no-notebook", student=student, assignment=assignment)
             continue
         gate = _folder(course, home / "personal" / student, 0o700)
         reserve(gate, uid, group=_shared(course))
@@ -184,11 +180,11 @@ def _feedback(course: Course, publication: Publication, accounts: dict[str, int]
         if mark.status == "not-submitted":
             continue
         if life.is_open_for(student):
-            yield f"{student}: held back until their deadline"
+            yield Message("exchange.held-back", student=student)
         elif not is_current(course, assignment, mark, life):
-            yield f"{student}: left out, with no page for their present mark. Run `riskgrader feedback {assignment}`"
+            yield Message("exchange.no-page", student=student, assignment=assignment)
         elif not files[student]:
-            yield f"{student}: left out, as their work did not come through the exchange"
+            yield Message("exchange.came-otherwise", student=student)
         else:
             for name in set(publication.files.get(student, ())) - set(files[student]):
                 (home / name).unlink(missing_ok=True)  # it was for another attempt
@@ -198,7 +194,7 @@ def _feedback(course: Course, publication: Publication, accounts: dict[str, int]
                 put_private(course, home / name, page, accounts[student])
             if files[student] == [_page_beside_notebook(student, assignment)]:
                 fetch = f"nbgrader fetch_assignment {assignment} --replace"
-                yield f"{student}: a teammate handed in, so they get their page with `{fetch}`"
+                yield Message("exchange.teammate", student=student, fetch=fetch)
 
 
 def _feedback_names(course: Course, assignment: str, student: str, attempts: list[Inbound]) -> list[str]:
@@ -220,10 +216,10 @@ def _feedback_names(course: Course, assignment: str, student: str, attempts: lis
 
 def _rejection(course: Course, folder: Path, student: str) -> str | None:
     if folder.is_symlink() or not folder.is_dir():
-        return "it is a link or a file, not a folder"
+        return Message("exchange.not-a-folder")
     if _checks_owner(course) and (owner := folder.lstat().st_uid) != uid_of(student):
-        return f"its owner (uid {owner}) is not {student}"
-    return None if os.path.lexists(folder / TIMESTAMP) else "Submit has not finished writing it"
+        return Message("exchange.other-owner", owner=owner, student=student)
+    return None if os.path.lexists(folder / TIMESTAMP) else Message("exchange.unfinished")
 
 
 def _last_written(folder: Path) -> datetime:
@@ -249,9 +245,7 @@ def _folder(course: Course, path: Path, mode: int) -> Path:
         path.chmod(mode | stat.S_ISGID | stat.S_IRWXG if _shared(course) else mode)
     # Anyone may write at the top of the exchange, so a student could have made the course's folder first.
     elif path.is_symlink() or not (_shared(course) or path.stat().st_uid == os.getuid()):
-        raise Problem(
-            f"{path} is a link or belongs to someone else. Choose another CourseDirectory.course_id."
-        )
+        raise Problem(Message("exchange.not-ours", path=path))
     return path
 
 

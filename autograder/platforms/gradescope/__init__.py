@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from autograder.language.message import Message
 from autograder.platforms.shared.interface import HandoutOptions, Outlet, Platform
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ MANIFEST = "bundle.json"
 
 class GradescopeOutlet(Outlet):
     takes = ("output", "unconfined", "minutes")
-    left_to_staff = "Make it again with `riskgrader handout --to gradescope`, and upload it."
+    left_to_staff = Message("platforms.gradescope-again")
 
     def usual_place(self, handout: Handout) -> Path:
         return handout.folder / "gradescope.zip"
@@ -28,7 +29,7 @@ class GradescopeOutlet(Outlet):
         from autograder.platforms.gradescope.bundle import to_gradescope
 
         to_gradescope(handout, place, confined=not options.unconfined, minutes=options.minutes)
-        return f'In Gradescope, upload {place} under "Configure Autograder". It holds the checks.'
+        return Message("platforms.gradescope-upload", place=place)
 
     def follow(self, handout: Handout, publication: Publication) -> Changes:
         from autograder.platforms.gradescope.follow import follow

@@ -15,6 +15,7 @@ import reference
 from autograder.authoring.assignment import PACKAGE, load_assignment
 from autograder.gradebook.publications import Publication, save_publication
 from autograder.gradebook.teams import Teams
+from autograder.language.message import Message
 from autograder.model.course import SETTINGS_FILE, Course
 from autograder.model.errors import Problem
 from autograder.model.variant import record_path
@@ -40,18 +41,13 @@ def to_gradescope(handout: Handout, path: Path, *, confined: bool, minutes: int 
 def _entries(handout: Handout, confined: bool, seconds: int) -> dict[str, bytes]:
     course, assignment = handout.course, handout.assignment
     if not handout.personal:
-        raise Problem(
-            f"{course.source(assignment)} is a plain nbgrader assignment, which cannot be graded on Gradescope. "
-            "Hand it out with --to links, moodle or exchange, and use `riskgrader grade`."
-        )
+        raise Problem(Message("platforms.gradescope-plain", assignment=course.source(assignment)))
     holders = Counter(student.email.casefold() for student in handout.students)
     by_email = {
         s.email.casefold(): s for s in handout.students if s.email and holders[s.email.casefold()] == 1
     }
     if unknown := [student.id for student in handout.students if student.email.casefold() not in by_email]:
-        handout.notes.append(
-            f"Left out, as the roster gives them no email of their own: {', '.join(unknown)}"
-        )
+        handout.notes.append(Message("platforms.gradescope-no-email", unknown=unknown))
     handout.students = list(by_email.values())
     require_someone(handout)
     teams = Teams.of(course, assignment)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from autograder.language.message import Message
 from autograder.platforms.shared.interface import HandoutOptions, Outlet, Platform
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 class LinksOutlet(Outlet):
     takes = ("feedback", "url", "output")
-    left_to_staff = "If you serve a copy of the site, copy it again, with its deletions."
+    left_to_staff = Message("platforms.copy-again")
 
     def usual_place(self, handout: Handout) -> Path:
         return handout.folder / "links"
@@ -26,9 +27,9 @@ class LinksOutlet(Outlet):
 
         publication = to_links(handout, place, options.url)
         if not publication.url:
-            handout.notes.append("The links are relative. For whole ones, add --url ADDRESS")
+            handout.notes.append(Message("platforms.relative-links"))
         sheet = sheet_path(publication)
-        return f"Serve {place / SITE} and nothing above it. Mail each student their link from {sheet}."
+        return Message("platforms.serve-links", place=place / SITE, sheet=sheet)
 
     def follow(self, handout: Handout, publication: Publication) -> Changes:
         from autograder.platforms.links.site import follow

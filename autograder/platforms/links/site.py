@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from autograder.gradebook.publications import Publication, save_publication
+from autograder.language.message import Message
 from autograder.platforms.handout import Handout, holds, require_someone
 from autograder.platforms.shared.changes import Changes
 from autograder.roster.directory import Directory
@@ -36,7 +37,7 @@ def to_links(handout: Handout, folder: Path, url: str) -> Publication:
         replace_contents(_folder(publication, student.id), dict([handout.file_of(student.id)]))
     write_whole(sheet_path(publication), _sheet(handout, publication), private=True)
     if unreachable := [student.id for student in handout.students if not student.email]:
-        handout.notes.append(f"The roster has no email for: {', '.join(unreachable)}")
+        handout.notes.append(Message("platforms.no-email", unreachable=unreachable))
     return publication
 
 

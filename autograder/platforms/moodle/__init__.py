@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from autograder.language.message import Message
 from autograder.platforms.moodle.archives import MoodleArchives
 from autograder.platforms.shared.interface import (
     Exported,
@@ -51,9 +52,7 @@ class MoodleExporter(Exporter):
 
 class MoodleOutlet(Outlet):
     takes = ("feedback", "worksheet", "output")
-    left_to_staff = (
-        "Moodle keeps what you uploaded: upload the zip again, and delete there what was withdrawn."
-    )
+    left_to_staff = Message("moodle.keeps-uploads")
 
     def usual_place(self, handout: Handout) -> Path:
         return handout.folder / f"moodle-{handout.what}.zip"
@@ -69,7 +68,7 @@ class MoodleOutlet(Outlet):
         from autograder.platforms.moodle.feedback_zip import to_moodle
 
         to_moodle(handout, place)
-        return f'In Moodle, choose "Upload multiple feedback files in a zip" and give {place}.'
+        return Message("moodle.upload-zip", place=place)
 
     def follow(self, handout: Handout, publication: Publication) -> Changes:
         from autograder.platforms.moodle.feedback_zip import follow

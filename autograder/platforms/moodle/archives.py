@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from autograder.language.message import Message
 from autograder.platforms.shared.interface import Archives, Label
 from autograder.platforms.shared.names import NO_NAME, is_alike
 from autograder.spreadsheets.spelling import same_name, squashed
@@ -15,11 +16,7 @@ if TYPE_CHECKING:
 
 # Moodle's default group, which holds those in no other, has no id.
 DEFAULT_GROUP = re.compile(r"(?P<name>[^_/]+)_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)")
-NO_TEAMS = (
-    "Moodle then numbers files by group, and a group's number can be an unrelated student's. Unless the assignment "
-    'was released with `teams = true`, use a Moodle assignment without "Students submit in groups", or take in '
-    "each file with `riskgrader collect ASSIGNMENT FILE --student ID`"
-)
+NO_TEAMS = Message("moodle.no-teams")
 
 
 class MoodleArchives(Archives):
@@ -29,7 +26,7 @@ class MoodleArchives(Archives):
         "Ada Lovelace_4217_assignsubmission_file_/quiz.ipynb",
         "Ada Lovelace_4217_assignsubmission_file_quiz.ipynb",
     )
-    next_step = "Give this assignment's grading worksheet with --worksheet FILE"
+    next_step = Message("moodle.give-worksheet")
     looseness = 10
 
     def group_label(self, path: str) -> Label | None:
@@ -49,12 +46,12 @@ class MoodleArchives(Archives):
         if squashed(label.name) in NO_NAME:
             return ANONYMOUS
         if after_worksheet:
-            return "Add them to the roster, and give a worksheet that lists them"
+            return Message("moodle.add-to-roster")
         return self.next_step
 
     def why_refuse_unlabelled(self, path: str) -> str | None:
         if DEFAULT_GROUP.fullmatch(path):
-            return f"{path} has no id, so it is a Moodle group's, and nothing changed. {NO_TEAMS}."
+            return Message("moodle.group-file", path=path, no_teams=NO_TEAMS)
         return None
 
     def why_refuse_match(self, path: str, label: Label, student: Student, directory: Directory) -> str | None:
@@ -67,8 +64,12 @@ class MoodleArchives(Archives):
         is_close = any(is_alike(written, squashed(name)) for name in names)
         if is_close and not directory.named(label.name):
             return None
-        return (
-            f"{path}: participant {label.key} is {student.name} ({student.id}), not {label.name}, so nothing "
-            "changed. If they have a new name, give a fresh worksheet with --worksheet FILE. Otherwise the archive "
-            f"looks like a group assignment's. {NO_TEAMS}."
+        return Message(
+            "moodle.other-name",
+            path=path,
+            key=label.key,
+            name=student.name,
+            student=student.id,
+            other_name=label.name,
+            no_teams=NO_TEAMS,
         )

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -41,27 +42,22 @@ class CollectedWorksheet(Worksheet):
 
     def require_archive(self, source: Path, keys: list[str]) -> None:
         if len(keys) > 1 and not any(map(self._row_of, keys)):
-            sender = "group" if self.groups() else "participant id"
-            raise Problem(
-                f"No {sender} of {source} is in {self.name}, so they are of two Moodle assignments, and "
-                "nothing changed. Download both from the same one."
-            )
+            sender = Message("moodle.group") if self.groups() else Message("moodle.participant-id")
+            raise Problem(Message("moodle.two-assignments", sender=sender, source=source, name=self.name))
 
     def sent_at(self, key: str, downloaded: datetime | None) -> tuple[datetime | None, list[str]]:
         row, zone = self._row_of(key), self.course.settings.timezone
         shown = shown_in(self.sheet, row, zone) if row else Shown()
-        time, remarks = shown.sent_at(zone), []
+        time = shown.sent_at(zone)
+        remarks: list[str] = []
         if downloaded and time and downloaded < time <= datetime.now(UTC):
             time = None
-            remarks.append(f"{self.name} is newer than the archive, and its time is that of work sent since")
+            remarks.append(Message("moodle.newer-worksheet", name=self.name))
         elif not time:
             text = self.sheet.cell_of(row, SUBMITTED_AT) if row else ""
-            remarks.append(
-                f"{self.name} gives {text!r}, which does not date these files, so their time is unknown. Use a "
-                "worksheet downloaded with the archive, and not saved again"
-            )
+            remarks.append(Message("moodle.undated", name=self.name, text=repr(text)))
         if shown.work == "draft":
-            remarks.append("collected, though Moodle shows a draft that was never submitted")
+            remarks.append(Message("moodle.draft"))
         return time, remarks
 
     def remember(self) -> None:

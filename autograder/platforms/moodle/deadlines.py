@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from autograder.gradebook.decisions import CLASS, decide, every_decision
 from autograder.gradebook.marks.deadlines import Deadlines, platform_deadlines
-from autograder.language.dates import in_words
+from autograder.language.message import Message
 from autograder.platforms.moodle.status import last_shown
 from autograder.platforms.shared.shown import Shown
 
@@ -45,9 +45,9 @@ def learn_deadlines(
             if student != CLASS:
                 changed[date].append(student)
     return [
-        f"Moodle gives until {in_words(date.astimezone(deadlines.zone), 'en')} to {', '.join(students)}"
+        Message("moodle.gives-until", date=date.astimezone(deadlines.zone), students=students)
         if date
-        else f"Moodle no longer has an extension or an override for {', '.join(students)}"
+        else Message("moodle.no-extension", students=students)
         for date, students in changed.items()
     ]
 
@@ -63,8 +63,12 @@ def deadline_conflicts(db: Connection, assignment: str) -> list[str]:
     if deadlines.common is None:
         if for_class or (deadlines.percent_per_day and any(row.seconds_late for row in rows.values())):
             return [
-                f"Moodle has a due date, but {assignment} has no deadline here, so the class is never late. To set "
-                f"it, run `riskgrader deadline {name} {repr(worded(for_class)) if for_class else 'WHEN'}`"
+                Message(
+                    "moodle.no-deadline",
+                    assignment=assignment,
+                    name=name,
+                    for_class=repr(worded(for_class)) if for_class else "WHEN",
+                )
             ]
         return []
     evidence = [
@@ -73,14 +77,17 @@ def deadline_conflicts(db: Connection, assignment: str) -> list[str]:
         if (found := _contradiction(student, row, deadlines, on_platform.get(student)))
     ]
     if for_class and abs(for_class - deadlines.common) > SLACK:
-        evidence.insert(0, f"its due date is {worded(for_class)}")
+        evidence.insert(0, Message("moodle.due-date", for_class=worded(for_class)))
     if not evidence:
         return []
     return [
-        f"Moodle disagrees with the deadline {worded(deadlines.common)} ({deadlines.zone}): {evidence[0]}. If the "
-        f"deadline is wrong, run `riskgrader deadline {name} WHEN`. If Moodle shows you another time zone, set "
-        f"`timezone` in riskgrader.toml and the deadline again, run `riskgrader collect {name} --undo`, and collect "
-        "again"
+        Message(
+            "moodle.disagrees",
+            common=worded(deadlines.common),
+            zone=deadlines.zone,
+            evidence=evidence[0],
+            name=name,
+        )
     ]
 
 
@@ -102,12 +109,16 @@ def _class_date(
 def _contradiction(student: str, row: Shown, deadlines: Deadlines, own: datetime | None) -> str | None:
     if not (sent := row.sent_at(deadlines.zone)):
         return None
-    work = f"{student}'s work of {sent.astimezone(deadlines.zone):%Y-%m-%d %H:%M}"
+    work = Message(
+        "moodle.work-of", student=student, sent=f"{sent.astimezone(deadlines.zone):%Y-%m-%d %H:%M}"
+    )
     if not row.seconds_late:
         is_contradicted = row.work == "submitted" and deadlines.days_late(student, sent)
-        return f"it shows {work} as on time" if is_contradicted else None
+        return Message("moodle.on-time", work=work) if is_contradicted else None
     latest = sent - timedelta(seconds=row.seconds_late)
     earliest = latest - timedelta(seconds=row.seconds_unshown)
     if any(due and earliest - SLACK <= due <= latest + SLACK for due in (deadlines.common, own)):
         return None
-    return f"by the lateness of {work}, it was due about {latest.astimezone(deadlines.zone):%Y-%m-%d %H:%M}"
+    return Message(
+        "moodle.due-about", work=work, latest=f"{latest.astimezone(deadlines.zone):%Y-%m-%d %H:%M}"
+    )

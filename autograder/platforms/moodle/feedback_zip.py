@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.gradebook.publications import Publication, save_publication
 from autograder.language.lists import named
+from autograder.language.message import Message, joined
 from autograder.model.errors import Problem
 from autograder.model.student import Student
 from autograder.platforms.handout import Handout, as_zip, checksums_in, require_someone, zip_comment
@@ -33,12 +34,9 @@ def to_moodle(handout: Handout, path: Path) -> None:
     key = moodle_key(handout.assignment)
     strangers = [student.id for student in handout.students if key not in student.keys]
     if len(strangers) == len(handout.students):
-        raise Problem(
-            f"Moodle gives students new ids in each assignment, and theirs in {handout.assignment} are unknown. "
-            f"{HOW_TO_GET}; then add --worksheet FILE."
-        )
+        raise Problem(Message("moodle.unknown-ids", assignment=handout.assignment, how_to_get=HOW_TO_GET))
     if strangers:
-        handout.notes.append(f"Left out, as they need a newer --worksheet: {', '.join(strangers)}")
+        handout.notes.append(Message("moodle.newer-worksheet-needed", strangers=strangers))
     entries = _entries(handout, handout.students)
     handout.students = [student for student in handout.students if student.id in entries]
     require_someone(handout)
@@ -50,10 +48,9 @@ def hidden_by_workflow(worksheet: PlatformSheet) -> list[str]:
     if worksheet.sheet.column(*WORKFLOW) is None:
         return []
     hidden = [id for id in worksheet.rows if not squashed(worksheet.cell(id, WORKFLOW)).startswith(RELEASED)]
+    warning = Message("moodle.workflow", path=worksheet.sheet.path.name)
     return [
-        f"{worksheet.sheet.path.name} shows a marking workflow: Moodle keeps each student's files and mark hidden "
-        'until their state is "Released". Set that state, or turn the workflow off'
-        + (f". Hidden now: {named(hidden)}" if hidden else "")
+        joined("", [warning, Message("moodle.hidden-now", students=named(hidden))]) if hidden else warning
     ]
 
 

@@ -2,21 +2,20 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.language.lists import named
+from autograder.language.message import Message
 from autograder.platforms.handout import Handout
 from autograder.reports.feedback import has_feedback, page_path
 from autograder.reports.feedback_page import feedback_page
 from autograder.reports.stamp import Stamp
 from autograder.roster.groups import Groups
 
-MIXED = "their Moodle group holds students who are not in their team: {}. See `riskgrader team`"
-NO_ID = (
-    "Moodle's id for their group is unknown: {}. It comes with the group's work in an archive, or from the roster's "
-    "column moodle_group_id. The default group has none, so put a student who works alone in a group of their own"
-)
-NO_WORK = "their team has no graded work, and their own page is not for teammates to read: {}"
+MIXED = partial(Message, "moodle.mixed-group")
+NO_ID = partial(Message, "moodle.unknown-group")
+NO_WORK = partial(Message, "moodle.no-team-work")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Parcel:
 def parcels_for_groups(handout: Handout, groups: Groups, students: list[str]) -> list[Parcel]:
     """One for each group that is one team, or one student. The handout's notes say who is left out."""
     by_group: dict[str, list[str]] = defaultdict(list)
-    left_out: dict[str, list[str]] = defaultdict(list)  # by cause
+    left_out: dict[partial[Message], list[str]] = defaultdict(list)  # by cause
     for student in students:
         by_group[groups.listed.get(student, "")].append(student)
     concerned = [*students, *(id for id in groups.teams.owners_of(students) if id in groups.teams.all)]
@@ -50,12 +49,9 @@ def parcels_for_groups(handout: Handout, groups: Groups, students: list[str]) ->
         else:
             parcels.append(Parcel(group, id, members, _team_page(handout, marks[owner], members[0])))
             personal += [member for member in members if marks[member].score != marks[owner].score]
-    handout.notes += [f"Left out, as {cause.format(', '.join(ids))}" for cause, ids in left_out.items()]
+    handout.notes += [cause(students=ids) for cause, ids in left_out.items()]
     if personal:
-        handout.notes.append(
-            f"A group's page shows the team's mark, and nothing personal. That is not the mark of {named(personal)}, "
-            "which the worksheet carries"
-        )
+        handout.notes.append(Message("moodle.team-mark", students=named(personal)))
     return parcels
 
 

@@ -9,6 +9,7 @@ from autograder.gradebook.exports import Sent, read_sent, record_sent
 from autograder.gradebook.marks.reading import Mark
 from autograder.gradebook.publications import read_publications
 from autograder.language.lists import named
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.platforms.moodle.feedback_zip import hidden_by_workflow
@@ -21,22 +22,16 @@ from autograder.spreadsheets.sheets import Cell, Sheet, as_csv
 from autograder.spreadsheets.spelling import squashed
 
 SCALE = ("scale", "bareme")
-FRESH = "Download a fresh worksheet and export again"
+FRESH = Message("moodle.fresh")
 
 
 def columns_to_fill(sheet: Sheet) -> tuple[int, int]:
     """The grade's and its date's. Refuses a worksheet from which Moodle would not read points."""
     path, grade, graded_at = sheet.path, sheet.column(*GRADE), sheet.column(*GRADED_AT)
     if sheet.column(*SCALE) is not None:
-        raise Problem(
-            f"{path} has a Scale column: Moodle would skip each mark, or take it for a rank on that scale. In the "
-            "assignment's settings, set the grade's type to Point, then download the worksheet again."
-        )
+        raise Problem(Message("moodle.scale", path=path))
     if grade is None or graded_at is None:
-        raise Problem(
-            f"{path} lacks the column Grade or Last modified (grade), which Moodle requires. Download the "
-            "worksheet again, with Moodle in English or French."
-        )
+        raise Problem(Message("moodle.no-grade-column", path=path))
     return grade, graded_at
 
 
@@ -54,15 +49,13 @@ def as_worksheet(
     for mark in (mark for mark in marks if mark.score is not None):
         id = mark.student.id
         if id not in worksheet.rows:
-            notes.append(f"{id} is left out: {path.name} has no row for them. Download it again")
+            notes.append(Message("moodle.no-row", student=id, path=path.name))
             continue
         maximum = platform_scale(worksheet.cell(id, MAXIMUM), scale, path) or mark.max_score
         if (score := out_of(mark, maximum)) > maximum:
-            notes.append(f"{id} has {score:g}, written as {maximum:g}: Moodle skips a mark above the maximum")
+            notes.append(Message("moodle.capped", student=id, score=float(score), maximum=float(maximum)))
         if squashed(worksheet.cell(id, CHANGEABLE)) in ("no", "non"):
-            notes.append(
-                f"{id}'s mark is locked or overridden in Moodle, which will skip it until that is lifted"
-            )
+            notes.append(Message("moodle.locked", student=id))
         row: list[Cell] = [*sheet.rows[worksheet.rows[id].line]]
         written = f"{min(score, maximum):.2f}"  # Moodle reads a decimal point in every language
         sent.append(Sent(id, f"{row[grade]} | {row[graded_at]}", written))
@@ -75,15 +68,9 @@ def as_worksheet(
         row[grade] = written
         rows.append([row[n] for n in kept])
     if changed := _changed_since_exported(course, assignment, sent):
-        notes.append(
-            f"{path.name} has served for an earlier export, with other marks for {named(changed)}. If you uploaded "
-            f"that one, Moodle will skip these marks. {FRESH}"
-        )
+        notes.append(Message("moodle.used-before", path=path.name, students=named(changed), fresh=FRESH))
     if undated and _packed_since(course, assignment, downloaded):
-        notes.append(
-            f"{path.name} is older than a zip of `handout`. If you uploaded that zip, Moodle will skip the marks "
-            f"of {named(undated)}. {FRESH}"
-        )
+        notes.append(Message("moodle.older-than-zip", path=path.name, students=named(undated), fresh=FRESH))
     return Exported(as_csv(rows), notes)
 
 
@@ -102,14 +89,13 @@ def as_gradebook_import(assignment: str, marks: list[Mark], scale: float | None)
         most = scale or mark.max_score
         if (score := out_of(mark, most)) > most:
             notes.append(
-                f"{mark.student.id} has {score:g}, written as {most:g}: Moodle would refuse the file"
+                Message(
+                    "moodle.capped-for-import", student=mark.student.id, score=float(score), most=float(most)
+                )
             )
         scores.append(f"{min(score, most):.2f}")
     maximum = scale or max((mark.max_score for mark in marks), default=0)
-    how = (
-        f"This file is for Grades > Import > CSV file: identify users by {next(iter(keys))}, and map {assignment} "
-        f"to an item out of {maximum:g}. For the assignment's own upload, give --worksheet FILE"
-    )
+    how = Message("moodle.for-import", keys=next(iter(keys)), assignment=assignment, maximum=float(maximum))
     rows = zip(*keys.values(), scores, strict=True)
     return Exported(as_csv([(*keys, assignment), *rows]), [*notes, how])
 

@@ -10,6 +10,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide, in_force
 from autograder.gradebook.students import read_students, save_students
 from autograder.gradebook.teams import Teams
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
@@ -33,7 +34,7 @@ MAXIMUM = ("maximumgrade", "notemaximale")
 CHANGEABLE = ("gradecanbechanged", "lanotepeutetremodifiee")
 SUBMITTED_AT = ("lastmodifiedsubmission", "dernieremodificationtravailremis")
 GRADED_AT = ("lastmodifiedgrade", "dernieremodificationnote")
-HOW_TO_GET = "Turn on the assignment's offline grading worksheet in Moodle, and download it"
+HOW_TO_GET = Message("moodle.how-to-get")
 
 
 def shown_in(worksheet: PlatformSheet, person: Listed, zone: ZoneInfo) -> Shown:
@@ -61,13 +62,11 @@ def check_worksheet(course: Course, assignment: str, path: Path) -> PlatformShee
     """Raises every refusal, and teaches the course nothing but that the ids are of no more use."""
     sheet, people = read_listing(path)
     if not (people := [person for person in people if person.moodle]):
-        raise Problem(
-            f"{path} is not a grading worksheet: no cell reads like 'Participant 7101'. {HOW_TO_GET}."
-        )
+        raise Problem(Message("moodle.not-a-worksheet", path=path, how_to_get=HOW_TO_GET))
     if sheet.column(*GROUP) is not None and not Teams.of(course, assignment).all:
         # Moodle would now take them for groups' numbers, and give one student's files to others.
         _forget_moodle_ids(course, assignment)
-        raise Problem(f"{path} has a Group column, so students submit in groups. {NO_TEAMS}.")
+        raise Problem(Message("moodle.group-column", path=path, no_teams=NO_TEAMS))
     directory = Directory.of(course)
     worksheet = match_rows(sheet, people, directory, assignment)
     _require_this_assignments(worksheet, directory, assignment)
@@ -120,10 +119,7 @@ def remember_worksheet(course: Course, assignment: str, worksheet: PlatformSheet
         ]
         outdated = any(now < then for then, now in changes) and not any(now > then for then, now in changes)
         if outdated:
-            worksheet.notes.append(
-                f"{worksheet.sheet.path.name} was downloaded before a worksheet already read, so it takes back no "
-                "extension"
-            )
+            worksheet.notes.append(Message("moodle.older-worksheet", path=worksheet.sheet.path.name))
         for id, row in shown.items():
             if row != before.get(id, Shown()) and not (outdated and id in before):
                 decide(db, assignment, id, "platform-status", vars(row))
@@ -141,8 +137,12 @@ def _due_dates(
     def read(student: str, text: str) -> datetime:
         if not (moment := parse_moment(text, zone)):
             raise Problem(
-                f"{worksheet.sheet.path}, {worksheet.rows[student]}: the deadline {text!r} is no date that reads "
-                "one way. Download the worksheet again, with Moodle in English or French, and do not save it again."
+                Message(
+                    "moodle.unclear-deadline",
+                    path=worksheet.sheet.path,
+                    rows=worksheet.rows[student],
+                    text=repr(text),
+                )
             )
         return moment.replace(second=59)
 
@@ -168,15 +168,20 @@ def _require_this_assignments(worksheet: PlatformSheet, directory: Directory, as
     differing = [id for id, participant in earlier.items() if worksheet.rows[id].moodle != participant]
     # Among many ids that agree, one that differs is a student with a new account.
     if differing and (others or 2 * len(differing) >= len(earlier)):
-        first, whose = differing[0], min(others, default="another Moodle assignment")
+        first, whose = differing[0], min(others, default=Message("moodle.another-assignment"))
         raise Problem(
-            f"{path} has the participant ids of {whose}, and not those known for {assignment}: {first} is "
-            f"{worksheet.rows[first].moodle} here, and was {earlier[first]}. Nothing changed. Download {assignment}'s "
-            "own worksheet. If the earlier one was the wrong one, or you made the Moodle assignment again, first "
-            f"run `riskgrader collect {shlex.quote(assignment)} --forget-worksheet`."
+            Message(
+                "moodle.other-ids",
+                path=path,
+                whose=whose,
+                assignment=assignment,
+                first=first,
+                moodle=worksheet.rows[first].moodle,
+                earlier=earlier[first],
+                quoted=shlex.quote(assignment),
+            )
         )
     worksheet.notes.extend(
-        f"{path.name} was also given for {other}, but each Moodle assignment has its own. Check that it is "
-        f"{assignment}'s"
+        Message("moodle.also-given", path=path.name, other=other, assignment=assignment)
         for other in sorted(others)
     )

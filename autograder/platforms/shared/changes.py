@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.language.lists import named
+from autograder.language.message import Message
 
 
 @dataclass
@@ -16,5 +17,8 @@ class Changes:
         return bool(self.replaced or self.withdrawn)
 
     def __str__(self) -> str:
-        done = {"replaced": self.replaced, "withdrawn": self.withdrawn}
-        return "; ".join(f"{what} for {named(ids)}" for what, ids in done.items() if ids)
+        replaced = Message("platforms.replaced", students=named(self.replaced))
+        withdrawn = Message("platforms.withdrawn", students=named(self.withdrawn))
+        if self.replaced and self.withdrawn:
+            return Message("platforms.both-changes", replaced=replaced, withdrawn=withdrawn)
+        return replaced if self.replaced else withdrawn if self.withdrawn else ""

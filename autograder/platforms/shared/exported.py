@@ -5,6 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from autograder.gradebook.marks.reading import Mark
+from autograder.language.message import Message, about
 from autograder.model.errors import Problem
 
 
@@ -43,14 +44,9 @@ def platform_scale(maximum: str, scale: float | None, path: Path) -> float | Non
     try:
         theirs = float("".join(maximum.split()).replace(",", "."))
     except ValueError:
-        raise Problem(
-            f"{path} gives {maximum!r} as the maximum. Set the assignment to be marked in points."
-        ) from None
+        raise Problem(Message("platforms.bad-maximum", path=path, maximum=repr(maximum))) from None
     if theirs and scale and scale != theirs:
-        raise Problem(
-            f"{path} is marked out of {theirs:g}, not {scale:g}. Leave out --scale, or change the maximum on the "
-            "platform and download the file again."
-        )
+        raise Problem(Message("platforms.other-scale", path=path, theirs=float(theirs), scale=float(scale)))
     return theirs or scale
 
 
@@ -59,19 +55,17 @@ def without_mark(marks: list[Mark]) -> list[str]:
     for mark in marks:
         if mark.score is None:
             by_status.setdefault(mark.status_in_words, []).append(mark.student.id)
-    return [f"No mark, as {status}: {', '.join(ids)}" for status, ids in by_status.items()]
+    return [Message("platforms.no-mark", status=status, students=ids) for status, ids in by_status.items()]
 
 
 def marking_notes(marks: list[Mark]) -> list[str]:
-    notes = [f"{mark.student.id}: {doubt}" for mark in marks for doubt in mark.doubts]
+    notes: list[str] = [about(mark.student.id, doubt) for mark in marks for doubt in mark.doubts]
     if above := [mark.student.id for mark in marks if round((mark.score or 0) - mark.max_score, 4) > 0]:
-        notes.append(f"Above the maximum, by extra credit: {', '.join(above)}")
+        notes.append(Message("platforms.above-maximum", above=above))
     return notes
 
 
 def _factor(mark: Mark, scale: float) -> float:
     if not mark.max_score:
-        raise Problem(
-            "The assignment is worth no points, so it has no scale. Grade it, or give it questions."
-        )
+        raise Problem(Message("platforms.no-points"))
     return scale / mark.max_score

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.roster.directory import Directory
 from autograder.spreadsheets.listing import ANONYMOUS, Listed
@@ -31,21 +32,20 @@ def match_rows(
 ) -> PlatformSheet:
     matches = directory.match(people, assignment)
     claims = Counter(student.id for student in matches.students.values())
-    rows, notes = {}, []
+    rows = {}
+    notes: list[str] = []
     for person in people:
         student = matches.students.get(person.line)
         if student and claims[student.id] == 1:
             rows[student.id] = person
         else:
-            doubt = matches.doubts.get(person.line, "nobody on the roster matches")
-            cause = f"another line is also {student.id}" if student else doubt
-            notes.append(f"{sheet.path.name}, {person} was not used: {cause}")
+            doubt = matches.doubts.get(person.line, Message("platforms.no-match"))
+            cause = Message("platforms.twice", student=student.id) if student else doubt
+            notes.append(Message("platforms.row-not-used", path=sheet.path.name, person=person, cause=cause))
     if not rows and all(person.is_anonymous for person in people):
-        raise Problem(f"{sheet.path} names nobody. {ANONYMOUS}.")
+        raise Problem(Message("platforms.nobody", path=sheet.path, anonymous=ANONYMOUS))
     if not rows and matches.doubts:
-        raise Problem(f"{sheet.path} matches nobody on the roster for certain. {notes[0]}.")
+        raise Problem(Message("platforms.no-sure-match", path=sheet.path, notes=notes[0]))
     if not rows:
-        raise Problem(
-            f"{sheet.path} matches nobody on the roster. If it is this course's, run `riskgrader roster` on it."
-        )
+        raise Problem(Message("platforms.strangers", path=sheet.path))
     return PlatformSheet(sheet, rows, notes, people)
