@@ -16,8 +16,10 @@ from autograder.authoring.exercise import Exercise, Question
 from autograder.authoring.key import Key
 from autograder.authoring.template import Template, read_template
 from autograder.language import LANGUAGES
+from autograder.language.message import Message
 from autograder.model.course import ASSIGNMENT_FILE
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.model.variant import Draw, Variant
 from autograder.system.digests import content_digest, files_under
 from autograder.system.manual import manual
@@ -64,8 +66,13 @@ class Assignment:
     def require_language(self, language: str, reader: str) -> None:
         if language not in self.title:
             raise Problem(
-                f"{self.folder} has no version in {language!r}, which {reader} needs. "
-                f"Add `title.{language}` to its assignment.toml, and the templates."
+                Message(
+                    "authoring.no-language",
+                    folder=self.folder,
+                    language=repr(language),
+                    reader=reader,
+                    code=language,
+                )
             )
 
     @property
@@ -117,7 +124,7 @@ class Assignment:
                 part.exercise,
                 draws[part.name].data,
                 draws[part.name].seed,
-                f"exercise {part.name}, variant {variant.student}",
+                Message("authoring.variant", exercise=part.name, variant=variant.student),
             )
             for part in self.parts
             if part.name in draws
@@ -160,22 +167,24 @@ def _read_settings(path: Path) -> dict[str, Any]:
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise Problem(f"{path}: {error}. Correct the file; {manual('authors')} shows its form.") from error
+        raise Problem(
+            Message("authoring.bad-toml", file=path, error=reason_of(error), manual=manual("authors"))
+        ) from error
     for name, value in settings.items():
         if not isinstance(value, SETTINGS.get(name, ())):
             known = ", ".join(f"{name} ({kind.__name__})" for name, kind in SETTINGS.items())
-            raise Problem(f"{path}: `{name}` is unknown or of the wrong type. The settings are {known}.")
+            raise Problem(Message("authoring.bad-setting", file=path, name=name, known=known))
     if not settings.get("exercises"):
-        raise Problem(f'{path}: no exercise is listed. Add `exercises = ["name"]`.')
+        raise Problem(Message("authoring.no-exercises", file=path))
     if not settings.get("title") or not set(settings["title"]) <= set(LANGUAGES):
-        raise Problem(f'{path}: give a title in each language used, as in `title.en = "..."` and `title.fr`.')
+        raise Problem(Message("authoring.no-title", file=path))
     return settings
 
 
 def _exercise_file(path: Path, name: object) -> Path:
     file = (path.parent.parent if "/" in str(name) else path.parent) / f"{name}.py"
     if not file.is_file() or file.parent.parent != path.parent.parent:
-        raise Problem(f'{path}: there is no exercise {file}. List "name" or "other-assignment/name".')
+        raise Problem(Message("authoring.no-such-exercise", file=path, exercise=file))
     return file
 
 
@@ -195,15 +204,13 @@ def _importable(source: Path) -> Iterator[None]:
 
 
 def _import_exercise(file: Path) -> Exercise:
-    with blaming((file, 1), "loading the exercise"):
+    with blaming((file, 1), Message("authoring.loading")):
         module = importlib.import_module(f"{PACKAGE}.{file.parent.name}.{file.stem}")
     found = {
         value for value in vars(module).values() if isinstance(value, Exercise) and value.place[0] == file
     }
     if len(found) != 1:
-        raise Problem(
-            f"{file}: holds {len(found)} exercises. Create exactly one, with `exercise = Exercise()`."
-        )
+        raise Problem(Message("authoring.not-one-exercise", file=file, found=len(found)))
     return found.pop()
 
 
@@ -212,30 +219,36 @@ def _apply_settings(path: Path, settings: dict[str, Any], parts: list[Part]) -> 
     for part in parts:
         for name in part.exercise.questions:
             if name in owners:
-                raise Problem(f"{path}: {owners[name].name} and {part.name} both ask for {name}. Rename one.")
+                raise Problem(
+                    Message(
+                        "authoring.asked-twice",
+                        file=path,
+                        one=owners[name].name,
+                        other=part.name,
+                        question=name,
+                    )
+                )
             owners[name] = part
     for name in [*settings.get("drop", ()), *settings.get("points", {})]:
         if name not in owners:
-            raise Problem(f"{path}: there is no question {name!r}. The questions are {', '.join(owners)}.")
+            raise Problem(
+                Message("authoring.no-such-question", file=path, question=repr(name), known=", ".join(owners))
+            )
     for name, points in settings.get("points", {}).items():
         if not isinstance(points, int | float) or not points > 0:
-            raise Problem(f"{path}: the points of {name} must be a number above 0. To remove it, use `drop`.")
+            raise Problem(Message("authoring.bad-points", file=path, question=name))
         questions = owners[name].exercise.questions
         questions[name] = replace(questions[name], points=points)
 
 
 def _require_fair_pool(path: Path, pick: int, totals: dict[str, float]) -> None:
     if isinstance(pick, bool) or not 1 <= pick <= len(totals):
-        raise Problem(
-            f"{path}: `pick` is how many exercises each student gets. Give a number from 1 to {len(totals)}, "
-            "the number of exercises that have a question."
-        )
+        raise Problem(Message("authoring.bad-pick", file=path, most=len(totals)))
     if not math.isclose(min(totals.values()), max(totals.values())):
-        listed = ", ".join(f"{name} has {points:g}" for name, points in totals.items())
-        raise Problem(
-            f"{path}: with `pick`, every exercise must have the same points, but {listed}. Even them out with "
-            "`points.QUESTION = N`. After a `drop`, give that question's points to the rest of its exercise."
-        )
+        listed = [
+            Message("authoring.has-points", exercise=name, points=points) for name, points in totals.items()
+        ]
+        raise Problem(Message("authoring.uneven-pick", file=path, totals=listed))
 
 
 def _digest(path: Path, exercises: list[Path]) -> str:

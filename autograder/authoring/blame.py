@@ -6,12 +6,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from autograder.authoring.exercise import Place, Redraw
+from autograder.language.message import Message
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 
 
 def show_place(place: Place) -> str:
     path, line = place
-    return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}, line {line}"
+    return Message(
+        "authoring.place",
+        file=path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path,
+        line=line,
+    )
 
 
 @contextmanager
@@ -27,7 +33,11 @@ def blaming(place: Place, doing: str) -> Iterator[None]:
             lines.append((error.filename or "", error.lineno))
         source = place[0].parent.parent
         own = [(Path(file), line or 1) for file, line in lines if Path(file).is_relative_to(source)]
-        raise Problem(
-            f"{show_place(own[-1] if own else place)}: {doing} failed with {type(error).__name__}: {error}. "
-            "Fix it, then run `riskgrader verify`."
-        ) from error
+        fault = Message(
+            "authoring.failed",
+            place=show_place(own[-1] if own else place),
+            doing=doing,
+            kind=type(error).__name__,
+            error=reason_of(error),
+        )
+        raise Problem(Message("authoring.fix-and-verify", fault=fault)) from error

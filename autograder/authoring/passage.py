@@ -18,7 +18,9 @@ from autograder.authoring.key import Key
 from autograder.authoring.tables.display import as_markdown
 from autograder.authoring.tables.record import is_pandas
 from autograder.language import numbers
+from autograder.language.message import Message
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 
 CODE = "python"  # the language of passages that are code
 MOST_ROWS = 20  # of a table in prose
@@ -41,7 +43,7 @@ class Passage:
             known = [name for name in names if key.is_given(name) or (answers and name in questions)]
             text = template.render(key.pick(known) | extra)
         except Exception as error:
-            raise Problem(f"{self._blame(error, key)}. Fix it, then run `riskgrader verify`.") from error
+            raise Problem(Message("authoring.fix-and-verify", fault=self._blame(error, key))) from error
         return numbers.localise(text.strip(), self.language)
 
     def render_lines(self, key: Key) -> list[tuple[int, str]]:
@@ -59,7 +61,13 @@ class Passage:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno or 1 for frame in frames if frame.filename in ("<template>", "<unknown>")]
         line = error.lineno if isinstance(error, jinja2.TemplateSyntaxError) else (lines or [1])[-1]
-        return f"{show_place((self.place[0], self.place[1] + line - 1))}: {key.label}: {type(error).__name__}: {error}"
+        return Message(
+            "authoring.passage-failed",
+            place=show_place((self.place[0], self.place[1] + line - 1)),
+            label=key.label,
+            kind=type(error).__name__,
+            error=reason_of(error),
+        )
 
 
 def table(*rows: Sequence[Any], language: str) -> str:

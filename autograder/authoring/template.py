@@ -10,7 +10,9 @@ from autograder.authoring.blame import show_place
 from autograder.authoring.exercise import Exercise, Place
 from autograder.authoring.passage import Passage
 from autograder.authoring.sharing import Sequel
+from autograder.language.message import Message
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 
 DIRECTIVE = re.compile(r":::\s*(?P<kind>[\w-]*)\s*(?P<name>[^|]*?)\s*(?:\|\s*(?P<title>.*?))?\s*")
 IN_STATEMENT = ("text", "data", "code", "figure", "question")
@@ -44,7 +46,7 @@ def read_template(path: Path, language: str, exercise: Exercise) -> Template:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeError) as error:
-        raise Problem(f"{path}: cannot be read ({error}). Save the template there, as UTF-8.") from error
+        raise Problem(Message("authoring.template-unreadable", file=path, error=reason_of(error))) from error
     statement: list[Section] = []
     question: Section | None = None
     subject: Section | None = None  # what a `see` line speaks of
@@ -65,8 +67,13 @@ def read_template(path: Path, language: str, exercise: Exercise) -> Template:
             exercise_see = section.body.text
         else:
             raise Problem(
-                f"{show_place(section.place)}: `::: {section.kind}` is unknown here. Use one of "
-                f"{', '.join(IN_STATEMENT)}, see or, after a question, {', '.join(ABOUT_A_QUESTION)}."
+                Message(
+                    "authoring.unknown-section",
+                    place=show_place(section.place),
+                    kind=section.kind,
+                    general=", ".join(IN_STATEMENT),
+                    notes=", ".join(ABOUT_A_QUESTION),
+                )
             )
     _check_against(exercise, statement, path)
     return Template(statement, {section.name: section for section in statement if section.kind == "question"})
@@ -90,23 +97,28 @@ def _check_against(exercise: Exercise, statement: list[Section], path: Path) -> 
         path, "code", [section for section in statement if section.kind == "code"], exercise.given_code
     )
     if [section.name for section in asked] != list(exercise.questions):
-        raise Problem(f"{path}: ask the questions once each, in this order: {', '.join(exercise.questions)}.")
+        raise Problem(Message("authoring.question-order", file=path, questions=", ".join(exercise.questions)))
     if isinstance(exercise, Sequel) and all(section.kind != "data" for section in statement):
-        raise Problem(
-            f"{path}: `::: data` is missing. Add it: it gives the data where this exercise comes alone, as in "
-            "practice, and is left out where they are given above."
-        )
+        raise Problem(Message("authoring.no-data-section", file=path))
     for section in asked:
         mistakes = [mistake.name for mistake in exercise.questions[section.name].mistakes]
-        _same_names(path, "mistake", section.notes_of("mistake"), mistakes, f" under question {section.name}")
+        _same_names(
+            path,
+            "mistake",
+            section.notes_of("mistake"),
+            mistakes,
+            Message("authoring.under-question", question=section.name),
+        )
     for section in [*statement, *(note for question in asked for note in question.notes)]:
         where = show_place(section.place)
         if section.kind.endswith("figure") and section.name not in exercise.figures:
-            raise Problem(f"{where}: the exercise has no figure {section.name!r}. Declare it with @figure.")
+            raise Problem(Message("authoring.no-such-figure", place=where, name=repr(section.name)))
         if section.kind in ("question", "mistake") and not section.title:
-            raise Problem(f"{where}: add a title, as in `::: {section.kind} {section.name} | Title`.")
+            raise Problem(
+                Message("authoring.no-section-title", place=where, kind=section.kind, name=section.name)
+            )
         if section.kind in ("data", "code") and section.body.text:
-            raise Problem(f"{where}: prose follows this cell. Put a `::: text` line before the prose.")
+            raise Problem(Message("authoring.prose-after-cell", place=where))
 
 
 def _same_names(
@@ -115,9 +127,14 @@ def _same_names(
     for section in sections:
         if section.name not in declared:
             raise Problem(
-                f"{show_place(section.place)}: the exercise declares no {kind} {section.name!r}{at}. "
-                "Correct the name, or declare it in the Python file."
+                Message(
+                    "authoring.undeclared",
+                    place=show_place(section.place),
+                    kind=kind,
+                    name=repr(section.name),
+                    under=at,
+                )
             )
     for name in declared:
         if all(section.name != name for section in sections):
-            raise Problem(f"{path}: `::: {kind} {name}` is missing{at}. Add it.")
+            raise Problem(Message("authoring.section-missing", file=path, kind=kind, name=name, under=at))

@@ -18,8 +18,10 @@ from autograder.grading.preloading import libraries_in
 from autograder.grading.running import Running
 from autograder.grading.submissions import submission_of
 from autograder.grading.templated.restore import restore
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.model.result import Verdict
 from autograder.model.saved import read_cells
 from autograder.model.variant import read_record
@@ -64,7 +66,9 @@ def explain_class(
                         found[subject] = explain(notebook, name, runner, shared, course.settings.limits)
                         continue
                     except Exception as error:
-                        problem = str(error) if isinstance(error, Problem | SandboxError) else repr(error)
+                        problem = (
+                            reason_of(error) if isinstance(error, Problem | SandboxError) else repr(error)
+                        )
                 if problem:
                     done.unsearched[id] = problem
                 found[subject] = without_running(verdict, mark.result.language, searched=not problem)
@@ -118,9 +122,7 @@ def _laboratory(
         return
     try:
         if not (running.unconfined or running.scheduler) and (why := why_unconfinable()):
-            raise Problem(
-                f"Student code cannot be confined here. {why} To try it all the same, add --unconfined."
-            )
+            raise Problem(Message("reports.unconfined", reason=why))
         assignment = load_assignment(course.source(name))
         sources = [
             *(verdict.work for verdict in verdicts),
@@ -128,7 +130,7 @@ def _laboratory(
         ]
         pool = running.open(course, running.lanes, sorted(libraries_in(sources)))
     except (Problem, SandboxError) as problem:
-        yield None, None, str(problem)
+        yield None, None, reason_of(problem)
         return
     # Checks are tried on inputs that their author never gave them.
     with pool as runner, warnings.catch_warnings(action="ignore"):
@@ -139,7 +141,7 @@ def _notebook_of(course: Course, shared: Shared, mark: Mark, chosen: str | None)
     assignment, student = shared.assignment, mark.owner
     variant = read_record(course, student, assignment.name)
     if not (variant and mark.result):
-        raise Problem("Their variant record is missing.")
+        raise Problem(Message("reports.record-missing"))
     submission = submission_of(course, assignment.name, student)
     file = submission.notebook_that_counts(f"{assignment.name}.ipynb", chosen)
     saved = read_cells(submission.read_notebook(file), file, submission.limits)

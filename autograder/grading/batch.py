@@ -24,6 +24,7 @@ from autograder.grading.running import Running
 from autograder.grading.submissions import Grading, submission_of
 from autograder.grading.summary import Shift, Summary, note_on_stranger
 from autograder.grading.workers import grade_all
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.note import Note
 from autograder.system.progress import Progress
@@ -144,12 +145,12 @@ class Batch:
             id: states[id].attention for id in submitters if id in states and states[id].attention
         }
         for id in {change.student for change in self.summary.changes} & set(fed_back):
-            note = Note("flag", "the mark changed after feedback was handed out")
+            note = Note("flag", Message("grading.changed-since-feedback"))
             self.summary.attention[id] = [*self.summary.attention.get(id, ()), note]
         failed = [id for id in submitters if id in states and states[id].failed and teams.is_owner(id)]
         marks = read_marks(self.course, self.assignment, failed) if failed and not self.dry_run else []
         self.summary.notices = [
-            *(f"{notice}." for notice in self.grader.notices),
+            *(Message("grading.sentence", text=notice) for notice in self.grader.notices),
             *describe_holds(self.assignment, marks),
         ]
         return self.summary

@@ -17,6 +17,7 @@ from autograder.grading.grader import Further, Graded, Grader, Recalling, Runner
 from autograder.grading.kept_runs import MODEL_ANSWER, KeptRuns, further_run_of, is_lasting, run_of
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.model.result import Result
 from autograder.model.submission import TIMESTAMP, Submission, Unreadable, timestamp_text
 from autograder.sandbox.protocol import Job, Reply, SandboxError
@@ -191,9 +192,9 @@ def submission_of(course: Course, assignment: str, student: str) -> Submission:
 
 def without_marks(student: str, error: Exception) -> Result:
     if isinstance(error, Unreadable):
-        return Result(student, "unreadable", str(error), error.cause)
+        return Result(student, "unreadable", reason_of(error), error.cause)
     if isinstance(error, Problem | SandboxError):
-        return Result(student, "grader-error", str(error))
+        return Result(student, "grader-error", reason_of(error))
     return Result(student, "grader-error", "".join(traceback.format_exception(error)))
 
 

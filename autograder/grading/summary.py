@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.gradebook.writer import Change
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.note import Note
 from autograder.model.team import is_team
@@ -37,8 +38,6 @@ def note_on_stranger(course: Course, assignment: str, name: str) -> Note:
     if is_team(name):
         return Note(
             "not graded",
-            f"{folder} is the work of a team that has no member. Run `riskgrader release` or `riskgrader team`.",
+            Message("grading.empty-team", folder=folder),
         )
-    return Note(
-        "not graded", f"{folder} belongs to nobody on the roster. Rename the folder to the student's id."
-    )
+    return Note("not graded", Message("grading.stranger", folder=folder))

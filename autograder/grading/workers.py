@@ -15,12 +15,13 @@ from autograder.gradebook.writer import Entry
 from autograder.grading.grader import Runner
 from autograder.grading.running import OnDemand
 from autograder.grading.submissions import PAUSE_SECONDS, Grading, without_marks
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.sandbox import SandboxError
 from autograder.sandbox.guest.confinement import die_with_parent
 
 SUBMISSIONS_PER_WORKER = 40  # fewer do not repay the start of another sandbox
-LOST = "the process that was grading it stopped, perhaps for lack of memory. Run `riskgrader grade` again."
+LOST = Message("grading.process-lost")
 
 OpenRunner = Callable[[int], AbstractContextManager[Runner]]  # given the number of lanes
 
@@ -44,7 +45,7 @@ def grade_all(
                     del waiting[entry.result.student]
                 yield entry
         if not workers.taken:
-            raise Problem("The grading processes stopped before they began. Try again with --jobs 1.")
+            raise Problem(Message("grading.processes-stopped"))
         # A worker that died loses what it had in hand. New ones take up what nobody had begun.
         for student in students[: workers.taken]:
             if student in waiting:

@@ -11,6 +11,7 @@ from autograder.importing.names import Names
 from autograder.importing.notebook import Cell, Note, Notebook
 from autograder.importing.sources import Sources, draws_at_random
 from autograder.importing.statements import PLOTTING, Statement, Value, shown_by
+from autograder.language.message import Message
 from autograder.sandbox.statement import describe
 
 Place = tuple[int, str]  # a cell's number, and a variable
@@ -117,14 +118,11 @@ def _obstacle(answer: Answer, sources: Sources) -> str:
         if statement not in sources.data and (
             draws_at_random(statement) or (may_draw and statement.step.needs_later)
         ):
-            return (
-                f"{statement.quoted} draws random numbers, so right answers differ. Give it a `random_state`, "
-                "or write a check that returns `Simulated`"
-            )
+            return Message("importing.random", code=statement.quoted)
     if answer.value.kind in ("object", "long text"):
-        return "no answer kind compares such a value"
+        return Message("importing.no-kind")
     if answer.value.kind == "function" and not answer.value.calls:
-        return "the notebook never calls it on numbers, text, lists or short arrays. Add a cell that does"
+        return Message("importing.never-called")
     return ""
 
 
@@ -149,22 +147,18 @@ def _share_points(
     for answer in answers:
         if has_points and not answer.points:
             notes.append(
-                Note(answer.last.cell.number, f"no test gave points to {answer.name}, so it is worth 1.")
+                Note(answer.last.cell.number, Message("importing.no-test-points", question=answer.name))
             )
         answer.points = answer.points or 1
 
 
 def _said_of_tests(tests: list[Statement], judged: list[Answer], cell: Cell) -> list[str]:
     if not judged:
-        return [
-            f"these tests and their points ({cell.points or 0:g}) are left out: no answer comes before them."
-        ]
+        return [Message("importing.tests-left-out", points=cell.points or 0)]
     names = ", ".join(answer.name for answer in judged)
-    said = [f"these tests are replaced by a comparison of {names} with your solution."]
+    said: list[str] = [Message("importing.tests-replaced", questions=names)]
     if any(re.search(r"\b(except|del|\w*raises|\w+Error)\b", test.code, re.IGNORECASE) for test in tests):
-        said = [
-            f"NOT CHECKED: these tests expect an error, and checks compare results. Their points go to {names}."
-        ]
+        said = [Message("importing.tests-expect-error", questions=names)]
     return said + [
-        f"your test {test.quoted} fails on your solution ({test.error})." for test in tests if test.error
+        Message("importing.test-fails", code=test.quoted, error=test.error) for test in tests if test.error
     ]

@@ -17,11 +17,14 @@ from autograder.importing.sources import Sources, find_sources
 from autograder.importing.statements import Statement, read_statements
 from autograder.importing.template_file import template_text
 from autograder.importing.trial import try_out
+from autograder.language.message import Message
 from autograder.model.course import ASSIGNMENT_FILE, Course
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.system.files import write_whole
 
-LANGUAGE_NAMES = {"en": "English", "fr": "French"}
+MOST_NOTES = 50  # under a refusal, where each nests the message one level deeper
+LANGUAGE_NAMES = {"en": Message("importing.english"), "fr": Message("importing.french")}
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,17 @@ def import_notebook(course: Course, assignment: str, exercise: str, path: Path) 
     """The folder appears whole and verified, or not at all."""
     folder = course.step("source") / assignment
     if folder.exists():
-        raise Problem(f"{folder} already exists. Choose another name for the new assignment.")
+        raise Problem(Message("importing.exists", folder=folder))
     notebook = read_notebook(path, course.settings.limits, course.settings.language)
     if notebook.language != course.settings.language:
         own, usual = LANGUAGE_NAMES[notebook.language], course.settings.language
-        said = (
-            f"The notebook is in {own}, and the course in {LANGUAGE_NAMES[usual]}. For students who read that, "
-            f"add `title.{usual}` to {ASSIGNMENT_FILE}, and translate the template as {exercise}.{usual}.md."
+        said = Message(
+            "importing.other-language",
+            own=own,
+            usual=LANGUAGE_NAMES[usual],
+            code=usual,
+            file=ASSIGNMENT_FILE,
+            exercise=exercise,
         )
         notebook.notes.append(Note(0, said))
     statements = read_statements(notebook)
@@ -71,7 +78,7 @@ def import_notebook(course: Course, assignment: str, exercise: str, path: Path) 
         [folder / name for name in files],
         [Asked(question.name, question.points, bool(question.answer)) for question in layout.questions],
         list(dict.fromkeys(datum.variable for data in sources.data.values() for datum in data)),
-        list(map(str, sorted(layout.notes))),
+        [note.whole for note in sorted(layout.notes)],
     )
 
 
@@ -82,15 +89,10 @@ def _laid_out(
     tests = [statement for statement in statements if statement.part == "test"]
     layout = Layout(notebook, sources, find_answers(notebook, tests, sources, refused, notes), notes)
     if not layout.questions:
-        raise Problem(
-            "\n".join(
-                [
-                    f"{notebook.path} holds no solution that could become a question. Put each between the lines "
-                    "`### BEGIN SOLUTION` and `### END SOLUTION`, and try again.",
-                    *(f"- {note}" for note in sorted(notes)),
-                ]
-            )
-        )
+        refusal = Message("importing.no-solution", file=notebook.path)
+        for note in sorted(notes)[:MOST_NOTES]:
+            refusal = Message("importing.with-note", text=refusal, note=note.whole)
+        raise Problem(refusal)
     return layout
 
 
@@ -113,21 +115,21 @@ def _files(layout: Layout, assignment: str, exercise: str) -> dict[str, str | by
 def _failing(course: Course, layout: Layout, staged: Path) -> dict[Place, str]:
     """The answers that a person will have to mark, with the reason."""
     checked = {question.name: question for question in layout.questions if question.answer}
-    failures = {}
+    failures: dict[str, str] = {}
     for name, question in checked.items():
         try:
             compile(question_code(question, layout), name, "exec", dont_inherit=True)
         except SyntaxError as error:
-            failures[name] = f"its code cannot run inside a function ({error.msg})"
+            failures[name] = Message("importing.not-in-function", error=error.msg)
     try:
         failures = failures or try_out(course, staged)
         if unchecked := failures.keys() - checked.keys():
             raise Problem(failures[min(unchecked)])
     except Problem as problem:
-        cause = str(problem).removesuffix(" Fix it, then run `riskgrader verify`.")
-        raise Problem(
-            f"{layout.notebook.path} cannot be imported, and nothing was written: {cause}"
-        ) from None
+        cause = reason_of(problem)
+        if isinstance(cause, Message):
+            cause = cause.values.get("fault", cause)  # without the advice to edit files that were not written
+        raise Problem(Message("importing.failed", file=layout.notebook.path, cause=cause)) from None
     return {answer.place: failures[answer.name] for answer in layout.answers if answer.name in failures}
 
 

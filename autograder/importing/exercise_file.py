@@ -26,7 +26,8 @@ def exercise_text(layout: Layout) -> str:
             blocks.append(question_code(item, layout))
     body = "\n\n\n".join(blocks)
     notes = [
-        fill(str(note), 108, initial_indent="# - ", subsequent_indent="#   ") for note in sorted(layout.notes)
+        fill(note.whole, 108, initial_indent="# - ", subsequent_indent="#   ")
+        for note in sorted(layout.notes)
     ]
     heading = [f"# Imported from {' '.join(layout.notebook.path.name.split())}."]
     if notes:

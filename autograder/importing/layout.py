@@ -11,6 +11,7 @@ from autograder.importing.notebook import Cell, Note, Notebook
 from autograder.importing.sources import Sources
 from autograder.importing.statements import PLOTTING, Statement, shown_by
 from autograder.language import phrase
+from autograder.language.message import Message
 
 NUMBERING = re.compile(r"(?i)^\W*(?:(?:question|exerci[sc]e|task|q)\s*[\d.]*\d\w?|\d+[.)])[\s.:)–—-]*")
 POINTS = re.compile(r"(?i)\s*[(\[](\d+(?:[.,]\d+)?)\s*(?:points?|pts?|marks?)[)\]]")
@@ -35,9 +36,7 @@ class Layout:
         self._flush_prompt()
         shown = ", ".join(map(str, sorted({each.cell.number for each in self._given - sources.data.keys()})))
         if shown and not any(cell.role == "solution" for cell in notebook.cells):
-            notes.append(
-                Note(0, f"No solution is marked. Check the code that students get from cells {shown}.")
-            )
+            notes.append(Note(0, Message("importing.nothing-marked", cells=shown)))
 
     @property
     def questions(self) -> list[Question]:
@@ -54,9 +53,7 @@ class Layout:
             self._flush_prompt()
             self._prompt = self._without_answers(self._without_title(text), cell)
             if rubric:
-                self.notes.append(
-                    Note(cell.number, "its mark scheme is left out: no written question holds it.")
-                )
+                self.notes.append(Note(cell.number, Message("importing.rubric-left-out")))
             return
         asked, model = prose.without_region(text, "SOLUTION")
         if cell.role == "written" and not model:
@@ -69,7 +66,7 @@ class Layout:
             self._prompt = asked
         if cell.points is None and not self._prompt and self.questions:  # a comment on the result above
             self.questions[-1].worked.append(model.strip())
-            self.notes.append(Note(cell.number, "students see this answer only in the worked solution."))
+            self.notes.append(Note(cell.number, Message("importing.only-in-solution")))
         else:
             self._written(cell, cell.points, model.strip(), rubric=rubric)
 
@@ -92,7 +89,7 @@ class Layout:
             if number and (quoting := [each for each in paragraphs if prose.quotes(each, [number])]):
                 question.worked += quoting
                 paragraphs = [each for each in paragraphs if each not in quoting]
-                said = f"a paragraph gives the value of {question.name}, so it moved to the worked solution."
+                said = Message("importing.paragraph-moved", question=question.name)
                 self.notes.append(Note(cell.number, said))
         return "\n\n".join(paragraphs)
 
@@ -130,9 +127,7 @@ class Layout:
     ) -> None:
         title, statement, announced = self._take_prompt(cell)
         if points == 0:
-            self.notes.append(
-                Note(cell.number, "it had no points, and a question needs some, so it is worth 1.")
-            )
+            self.notes.append(Note(cell.number, Message("importing.no-points")))
         statement = "\n\n".join(filter(None, [statement, extra]))
         name, title = self._names.fresh(f"written_{cell.number}"), title or self._say("written")
         worked = [model or self._say("no-model")]
@@ -184,7 +179,7 @@ class Layout:
             self.notes.append(
                 Note(
                     statement.cell.number,
-                    f"{statement.quoted} is left out: {obstacle.replace(statement.quoted, 'it')}.",
+                    Message("importing.left-out", code=statement.quoted, reason=_without_quoting(obstacle)),
                 )
             )
             return
@@ -237,7 +232,7 @@ class Layout:
             if isinstance(origin.tree, ast.Import | ast.ImportFrom) and not origin.error:
                 self._give(origin, len(self.items) - 1)
                 continue
-            return f"it needs {name}, which students are neither given nor asked to set"
+            return Message("importing.needs", name=name)
         return ""
 
     def _ask(self, answer: Answer, statements: list[Statement], siblings: list[Answer]) -> None:
@@ -256,10 +251,10 @@ class Layout:
         question.solution = self._solution(answer, statements)
         self.items.append(question)
         if answer.name != answer.variable:
-            said = f"the name {answer.variable} is taken or not allowed, so students are asked for {answer.name}."
+            said = Message("importing.renamed", variable=answer.variable, question=answer.name)
             self.notes.append(Note(cell.number, said))
         if not (statement or self._label(answer) or answer.variable in prose.names_in(cell.prompt)):
-            said = f"the notebook may not say what {answer.name} is. Complete its statement in the template."
+            said = Message("importing.unexplained", question=answer.name)
             self.notes.append(Note(cell.number, said))
 
     def _label(self, answer: Answer) -> str:
@@ -300,12 +295,17 @@ class Layout:
         self, cell: Cell, solved: list[Statement], answers: list[Answer], is_plot: bool
     ) -> None:
         unchecked = [answer for answer in answers if answer.obstacle]
-        reasons = [f"a person marks {answer.variable}: {answer.obstacle}." for answer in unchecked]
+        reasons = [
+            Message("importing.by-hand", variable=answer.variable, reason=answer.obstacle)
+            for answer in unchecked
+        ]
         if is_plot and cell.role != "manual":
-            reasons.append("a person marks the plot, since the notebook does not say how exact it must be.")
+            reasons.append(Message("importing.plot-by-hand"))
         elif not answers and cell.role != "manual":
             obstacles = (self.sources.obstacles[each] for each in solved if each in self.sources.obstacles)
-            reasons.append(f"a person marks this cell: {next(obstacles, 'it leaves no result to compare')}.")
+            reasons.append(
+                Message("importing.cell-by-hand", reason=next(obstacles, Message("importing.no-result")))
+            )
         self.notes += [Note(cell.number, reason) for reason in reasons]
         wanted = [f"`{answer.variable}`" for answer in unchecked] + (
             [self._say("the-plot")] if is_plot else []
@@ -324,3 +324,10 @@ def _with_defaults(answer: Answer) -> str:
     return (
         f"def {answer.name}({ast.unparse(tree.args)}):\n    ..." if isinstance(tree, ast.FunctionDef) else ""
     )
+
+
+def _without_quoting(obstacle: str) -> str:
+    """For a sentence that has already quoted the code."""
+    if isinstance(obstacle, Message) and "code" in obstacle.values:
+        return Message(obstacle.key, **obstacle.values | {"code": Message("importing.it")})
+    return obstacle

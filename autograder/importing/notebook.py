@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from autograder.importing import prose
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
+from autograder.model.note import reason_of
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import MB, Unreadable
 from autograder.system.files import decode
@@ -43,8 +45,9 @@ class Note:
     cell: int
     text: str
 
-    def __str__(self) -> str:
-        return f"Cell {self.cell}: {self.text}" if self.cell else self.text
+    @property
+    def whole(self) -> str:
+        return Message("importing.in-cell", cell=self.cell, text=self.text) if self.cell else self.text
 
 
 @dataclass
@@ -61,7 +64,7 @@ def read_notebook(path: Path, limits: Limits, usual_language: str) -> Notebook:
         role = _marked_role(saved, metadata)
         if saved.kind == "raw" and role == "text":
             if saved.source.strip():
-                notebook.notes.append(Note(saved.number, "left out, since it is a raw cell."))
+                notebook.notes.append(Note(saved.number, Message("importing.raw-cell")))
         elif saved.source.strip() or role in ("written", "manual"):
             cell = Cell(saved.number, role, saved.source, saved.points)
             if not cell.is_code:
@@ -76,19 +79,21 @@ def read_notebook(path: Path, limits: Limits, usual_language: str) -> Notebook:
 
 def _saved_cells(path: Path, limits: Limits) -> list[tuple[SavedCell, dict[str, Any]]]:
     if not path.is_file():
-        raise Problem(f"{path} is not a file. Give the path of your solved .ipynb notebook.")
+        raise Problem(Message("importing.not-a-file", file=path))
     if path.stat().st_size > limits.notebook_mb * MB:
-        raise Problem(f"{path} is over the limit of {limits.notebook_mb} MB. Clear its outputs, and save it.")
+        raise Problem(Message("importing.too-large", file=path, limit=limits.notebook_mb))
     content = path.read_bytes()
     try:
         cells = read_cells(content, str(path), limits)
     except Unreadable as error:
-        cause = str(error).partition(" Ask the student")[0]
-        raise Problem(f"{cause} Give the .ipynb file as Jupyter or Colab saves it.") from error
+        cause, advice = reason_of(error), Message("importing.give-ipynb")
+        if isinstance(cause, Message) and "advice" in cause.values:  # which is to ask the student
+            raise Problem(Message(cause.key, **cause.values | {"advice": advice})) from error
+        raise Problem(Message("importing.unreadable", cause=cause, advice=advice)) from error
     document = json.loads(decode(content), strict=False)
     language = _table(_table(document, "metadata"), "kernelspec").get("language", "python")
     if not str(language).lower().startswith("python"):
-        raise Problem(f"{path} is a notebook in {language}. Only Python notebooks can be imported.")
+        raise Problem(Message("importing.other-kernel", file=path, language=language))
     return [(cell, _table(document["cells"][cell.number - 1], "metadata")) for cell in cells]
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
+from autograder.language.message import Message
 from autograder.model.saved import SavedCell
 from autograder.model.submission import MB
 
@@ -96,18 +97,18 @@ def quotes(text: str, values: Iterable[float]) -> bool:
 
 def with_images(saved: SavedCell, folder: Path) -> tuple[str, list[str]]:
     """The text with its images inside it, since a student gets one file, and what could not be brought in."""
-    lost = []
+    lost: list[str] = []
 
     def brought_in(link: re.Match[str]) -> str:
         target = unquote(link["target"].strip())
         if re.match(r"(?!attachment:)[a-z]{2,}:|#|//", target):
             return link[0]
         if not (link["image"] or link["tag"]):
-            lost.append(f"the link to {target} leads nowhere for students, who get one file.")
+            lost.append(Message("importing.dead-link", target=target))
             return link[0]
         if address := _as_address(target, saved, folder):
             return f"{link['open']}{address}"
-        lost.append(f"the image {target} is left out: it is missing, or over {LARGEST_IMAGE_MB} MB.")
+        lost.append(Message("importing.image-left-out", target=target, limit=LARGEST_IMAGE_MB))
         return link[0]
 
     pieces = CODE_OR_FORMULA.split(saved.source)

@@ -14,14 +14,16 @@ from autograder.grading.preloading import libraries_in
 from autograder.importing import probe
 from autograder.importing.notebook import Notebook
 from autograder.importing.statements import Statement, Value
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.model.submission import MB
 from autograder.sandbox.statement import describe
 
 MOST_FOLDERS = 500  # searched below the notebook's, for the files that its code names
 LARGEST_FILE_MB = 100
-STOPS = {"timeout": "runs out of time", "memory": "runs out of memory", "input": "waits for input"}
+STOPS = ("timeout", "memory", "input")  # the failures that have a message of their own
 
 
 def open_pool(course: Course, sources: list[str]) -> sandbox.Pool:
@@ -43,15 +45,13 @@ def run(course: Course, notebook: Notebook, statements: list[Statement]) -> dict
             job = sandbox.Job(steps, files=files, limits=course.settings.limits)
             _, *replies, last = pool.submit(job).result()
     except sandbox.SandboxError as error:
-        raise Problem(f"{error}\nRun `riskgrader doctor`.") from error
+        raise Problem(Message("importing.no-sandbox", error=reason_of(error))) from error
     for (cell, _), reply in zip(cells, replies, strict=True):
         if failure := reply.error:
-            raise Problem(
-                f"{notebook.path}, cell {cell.number}: it {STOPS.get(failure.kind, 'stops the notebook')}. "
-                "Lighten or remove that cell, or raise the `[limits]` of riskgrader.toml."
-            )
+            stop = failure.kind if failure.kind in STOPS else "other"
+            raise Problem(Message(f"importing.stops-{stop}", file=notebook.path, cell=cell.number))
     if not isinstance(last.value, list):
-        raise Problem(f"{notebook.path} sets too many variables to be followed. Split it in two.")
+        raise Problem(Message("importing.too-many-variables", file=notebook.path))
     for statement, seen in zip(statements, last.value, strict=True):
         assert isinstance(seen, dict)
         _fill_in(statement, **seen)  # type: ignore[arg-type]
@@ -114,5 +114,5 @@ def _files_named(statements: list[Statement], folder: Path) -> dict[str, bytes]:
             paths.setdefault(path.relative_to(folder).as_posix(), path)
     for path in paths.values():
         if path.stat().st_size > LARGEST_FILE_MB * MB:
-            raise Problem(f"{path} is over the limit of {LARGEST_FILE_MB} MB. Keep a sample of its rows.")
+            raise Problem(Message("importing.data-too-large", file=path, limit=LARGEST_FILE_MB))
     return {name: path.read_bytes() for name, path in paths.items()}

@@ -17,6 +17,7 @@ from autograder.importing.names import Names
 from autograder.importing.notebook import Note
 from autograder.importing.program import Program
 from autograder.importing.statements import Statement, Value
+from autograder.language.message import Message
 
 DATA = ("number", "list", "array", "table")
 DATA_SET = re.compile(r"\b(?:load|make|fetch)_\w+\(|\bdatasets\.")
@@ -95,7 +96,7 @@ def _settle(statement: Statement, sources: Sources) -> None:
         return
     if not _is_source(statement, sources):
         if cell.role == "unmarked" and statement.part == "solution" and _is_typed_input(statement, program):
-            said = f"students do not see {statement.quoted}. Check that the statement gives that value."
+            said = Message("importing.hidden-input", code=statement.quoted)
             sources.notes.append(Note(cell.number, said))
         return
     needed = [each for each in program.behind(statement, keeping=[statement]) if each.part == "solution"]
@@ -207,33 +208,35 @@ def _data_of(statement: Statement, sources: Sources, names: Names) -> Iterator[D
         rows = None
         if value.kind == "table" and value.shape[0] * (width := math.prod(value.shape[1:]) + 1) > MOST_VALUES:
             rows = max(1, MOST_VALUES // 2 // width)
-            text = f"{variable} is too large for a notebook, so each student gets {rows:,} of its rows."
+            text = Message("importing.sampled", variable=variable, rows=f"{rows:,}")
             sources.notes.append(Note(statement.cell.number, text))
         given.append(variable)
         yield Datum(name, variable, value, rows)
     if given and (statement.files or statement.is_random):
-        text = f"{statement.quoted} moved to the draw. Students get {', '.join(given)} in its place."
+        text = Message("importing.moved-to-draw", code=statement.quoted, names=", ".join(given))
         if statement.cell.is_requested and prose.is_request(statement.cell.prompt):
-            text += " Reword the question if it asks for that step."
+            text = Message("importing.reword", note=text)
         sources.notes.append(Note(statement.cell.number, text))
 
 
 def _obstacle(statement: Statement, sources: Sources) -> str:
     if statement.error:
-        return f"{statement.quoted} fails here ({statement.error}){_advice(statement.error)}"
+        return Message(
+            "importing.fails", code=statement.quoted, error=statement.error, advice=_advice(statement.error)
+        )
     if statement in sources.data:
         return ""
     for name, origin in sources.program.origins[statement].items():
         if origin in sources.data and _is_handle(name, origin):
-            return f"{name} is read from a file, and is neither a number, an array nor a table"
+            return Message("importing.handle", name=name)
     return ""
 
 
 def _advice(error: str) -> str:
     if error.startswith("ModuleNotFoundError"):
-        return ". Install that package, or paste your own module into a cell"
+        return Message("importing.install")
     if re.match(r"URLError|FileNotFoundError|PermissionError", error):
-        return ". Put the file beside the notebook, and read it by its name"
+        return Message("importing.put-beside")
     return ""
 
 

@@ -13,6 +13,8 @@ from autograder.dialects.python.dataflow import Step
 from autograder.importing import prose
 from autograder.importing.names import Names, as_name
 from autograder.importing.notebook import Cell, Note, Notebook
+from autograder.language.message import Message
+from autograder.model.note import reason_of
 from autograder.sandbox.statement import describe
 
 Part = Literal["given", "solution", "test"]
@@ -98,9 +100,7 @@ def _extend_solution(statements: list[Statement], asked: set[str], notes: list[N
     for statement in below:
         if statement.part == "given":
             statement.part = "solution"
-            notes.append(
-                Note(statement.cell.number, f"{statement.quoted} sets the answer, so students now write it.")
-            )
+            notes.append(Note(statement.cell.number, Message("importing.sets-answer", code=statement.quoted)))
 
 
 def _code_alone(statements: list[Statement]) -> str:
@@ -114,7 +114,7 @@ def _statements_of(cell: Cell, notes: list[Note]) -> Iterator[Statement]:
         source = _as_python(cell, notes)
         trees = parse(source)
     except (SyntaxError, ValueError, RecursionError) as error:
-        notes.append(Note(cell.number, f"its code is left out, since it is not Python ({error})."))
+        notes.append(Note(cell.number, Message("importing.not-python", error=reason_of(error))))
         return
     lines = source.split("\n")
     solved, hidden = _region(lines, "SOLUTION"), _region(lines, "HIDDEN TESTS")
@@ -151,7 +151,7 @@ def _statements_of(cell: Cell, notes: list[Note]) -> Iterator[Statement]:
             yield statement
         done = last
     if not trees and source.strip():
-        notes.append(Note(cell.number, "left out, since it holds only comments."))
+        notes.append(Note(cell.number, Message("importing.only-comments")))
 
 
 def _scaffold(lines: dict[int, str], solved: set[int]) -> str:
@@ -173,14 +173,12 @@ def _as_python(cell: Cell, notes: list[Note]) -> str:
     else:
         return source
     if TIMING.search(source):
-        notes.append(Note(cell.number, "its code is kept without `%time` or `%%capture`."))
+        notes.append(Note(cell.number, Message("importing.without-magic")))
     source = TIMING.sub("", source)
     if magic := re.match(r"\s*(%%\w+)", source):
-        raise ValueError(f"it starts with {magic[1]}")
+        raise ValueError(Message("importing.cell-magic", magic=magic[1]))
     for _, line in MAGIC.findall(source):
-        notes.append(
-            Note(cell.number, f"`{line.strip()}` is left out: magics and commands do not run in checks.")
-        )
+        notes.append(Note(cell.number, Message("importing.line-magic", line=line.strip())))
     source = MAGIC.sub(r"\1pass", source)
     return source if source[:1] not in " \t" else dedent(source)
 

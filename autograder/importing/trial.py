@@ -1,7 +1,5 @@
 """Verify an imported assignment in a process of its own, since its checks run the notebook's code."""
 
-import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,13 +11,22 @@ from autograder.authoring.blame import blaming
 from autograder.authoring.given import as_recorded
 from autograder.authoring.key import Key
 from autograder.importing.running import open_pool
+from autograder.language.message import Message
+from autograder.model import stored
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
+from autograder.model.stored import Said
 from autograder.release.draw import require_clear_answer
 from autograder.verify import proof
 
 WHOLE = ""  # in the place of a question's name, for a failure of the assignment itself
 NOTEBOOKS_OF_TIME = 5  # a trial may take that many times the limit of one notebook
+LONGEST_DETAIL = 240  # characters of a traceback
+# The import mends a leak itself, so these do not ask to remove it.
+LEAKS = {
+    f"verify.{leak}": f"importing.{leak}" for leak in ("code-released", "number-released", "text-released")
+}
 
 
 def try_out(course: Course, folder: Path) -> dict[str, str]:
@@ -32,11 +39,11 @@ def try_out(course: Course, folder: Path) -> dict[str, str]:
             command, cwd=folder.parent, stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
         )
     except subprocess.TimeoutExpired:
-        raise Problem(f"verifying it takes over {seconds:g} seconds. Lighten its slowest cells.") from None
+        raise Problem(Message("importing.trial-too-long", seconds=seconds)) from None
     if ended.returncode:
         last_line = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise Problem(f"verifying it stopped with {last_line}")
-    failures: dict[str, str] = json.loads(report.read_bytes())
+        raise Problem(Message("importing.trial-stopped", error=last_line))
+    failures = stored.decode(report.read_bytes(), dict[str, Said], report)
     if WHOLE in failures:
         raise Problem(failures[WHOLE])
     return failures
@@ -46,16 +53,16 @@ def _failures(course: Course, folder: Path) -> dict[str, str]:
     assignment = load_assignment(folder)
     [part] = assignment.parts
     questions = part.exercise.questions
-    with blaming(part.exercise.place, "the draw"):
+    with blaming(part.exercise.place, Message("importing.the-draw")):
         drawn = part.exercise.draw(np.random.default_rng(0))
         key = Key(part.exercise, {name: as_recorded(name, value) for name, value in drawn.items()}, 0)
-    failures = {}
+    failures: dict[str, str] = {}
     for name, question in questions.items():
         try:
             if question.kind != "written":
                 require_clear_answer(key, question)
         except Exception as error:
-            failures[name] = f"no check can be made of it ({type(error).__name__}: {error})"
+            failures[name] = Message("importing.no-check", kind=type(error).__name__, error=reason_of(error))
     if failures:
         return failures
     code = [question.solution for question in questions.values()]
@@ -67,11 +74,19 @@ def _failures(course: Course, folder: Path) -> dict[str, str]:
     for (place, subject), text in report.failures.items():
         by_place = (name for name, question in questions.items() if question.place == place)
         name = next(by_place, subject.rpartition(" ")[2])
-        reason = re.sub(r"^.*?variant \w+ \(\w+\): | Remove it\.$", "", " ".join(text.split()))
-        failures.setdefault(
-            name if name in questions else WHOLE, f"`verify` finds that {reason[:300].rstrip('.')}"
-        )
+        failures.setdefault(name if name in questions else WHOLE, _finding(text))
     return failures
+
+
+def _finding(failure: str) -> Message:
+    """Without its place, which is in a file that the teacher has not seen."""
+    found = failure.values.get("text", failure) if isinstance(failure, Message) else failure
+    if isinstance(found, Message) and found.key == "verify.wrong-outcome":
+        detail = " ".join(found.values["detail"].split())[:LONGEST_DETAIL].rstrip(".")
+        found = Message(found.key, **found.values | {"detail": detail})
+    elif isinstance(found, Message) and found.key in LEAKS:
+        found = Message(LEAKS[found.key], **found.values)
+    return Message("importing.verify-finds", reason=found)
 
 
 if __name__ == "__main__":
@@ -79,5 +94,5 @@ if __name__ == "__main__":
     try:
         found = _failures(Course(root), staged)
     except Problem as problem:
-        found = {WHOLE: str(problem)}
-    result.write_text(json.dumps(found), encoding="utf-8")
+        found = {WHOLE: reason_of(problem)}
+    result.write_text(stored.encode(found), encoding="utf-8")

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from autograder.language.message import Message
 from autograder.model import stored
 from autograder.model.chart import Chart
 from autograder.model.explanation import Explanation
 from autograder.model.note import Note
+from autograder.model.stored import Said
 
 Cause = Literal["closed", "empty", "damaged", "format", "other", "large", "several"]
 Outcome = Literal[
@@ -37,7 +39,7 @@ class Verdict:
     expected: str = ""
     traceback: str = ""
     grade_cell: tuple[str, str] = ("", "")  # the notebook and the grade id that carry the mark in nbgrader
-    held: str = ""  # what in our environment kept it from being judged, and how to mend that
+    held: Said = ""  # what in our environment kept it from being judged, and how to mend that
     comment: str = ""  # a marker's, added when marks are read
     explanation: Explanation | None = None  # likewise, once `feedback` has run
 
@@ -55,12 +57,12 @@ class Verdict:
 class Result:
     student: str
     status: Literal["graded", "unreadable", "grader-error"] = "graded"
-    problem: str = ""  # why it is not graded
+    problem: Said = ""  # why it is not graded
     cause: Cause | None = None  # of unreadable work, to tell the student in their language
     language: str = "en"  # of the verdicts
     questions: dict[str, Verdict] = field(default_factory=dict)
-    repairs: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)  # for a person to judge; they change no mark
+    repairs: list[Said] = field(default_factory=list)
+    flags: list[Said] = field(default_factory=list)  # for a person to judge; they change no mark
     carries: dict[str, list[str]] = field(default_factory=dict)  # classmate: the variables of theirs found
     unanswered: list[str] | None = None  # of a plain assignment: each answer left blank, as "notebook/cell"
 
@@ -73,7 +75,7 @@ class Result:
         # Held questions are not listed: they stop needing a person once one has marked them.
         broken = [name for name, v in self.questions.items() if v.outcome == "grader-error" and not v.held]
         if broken:
-            notes.append(Note("grader-error", f"the check of {', '.join(broken)} failed; `show` says why"))
+            notes.append(Note("grader-error", Message("grading.check-failed", questions=", ".join(broken))))
         notes += [Note("flag", flag) for flag in self.flags]
         notes += [Note("repair", repair) for repair in self.repairs]
         return notes

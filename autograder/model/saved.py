@@ -4,12 +4,14 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from autograder.language.message import Message
 from autograder.model.limits import Limits
+from autograder.model.note import reason_of
 from autograder.model.submission import Unreadable
 from autograder.system.files import decode
 
 _NBGRADER_ROLES = ("grade", "solution", "locked", "task")
-IMPOSTORS = {b"%PDF": "a PDF", b"<": "a web page", b"PK": "a zip archive or an office document"}
+IMPOSTORS = {b"%PDF": "submission.pdf", b"<": "submission.web-page", b"PK": "submission.zip"}
 
 
 @dataclass(frozen=True)
@@ -27,25 +29,25 @@ class SavedCell:
 
 
 def read_cells(content: bytes, name: str, limits: Limits) -> list[SavedCell]:
-    ask = "Ask the student for the .ipynb file again."
+    ask = Message("submission.ask-again")
     if not content.strip():
-        raise Unreadable("empty", f"{name} is empty. {ask}")
+        raise Unreadable("empty", Message("submission.empty", file=name, advice=ask))
     text = decode(content)
-    for start, kind in IMPOSTORS.items():
+    for start, key in IMPOSTORS.items():
         if text.lstrip()[:4].encode(errors="replace").startswith(start):
-            raise Unreadable("format", f"{name} is {kind}, not a notebook. {ask}")
+            raise Unreadable("format", Message(key, file=name, advice=ask))
     try:
         document = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
-        raise Unreadable("damaged", f"{name} is truncated or is not valid JSON ({error}). {ask}") from error
+        raise Unreadable(
+            "damaged", Message("submission.not-json", file=name, error=reason_of(error), advice=ask)
+        ) from error
     cells = document.get("cells") if isinstance(document, dict) else None
     if not isinstance(cells, list):
-        raise Unreadable(
-            "damaged", f"{name} is JSON, but not a version 4 notebook: it has no list of cells. {ask}"
-        )
+        raise Unreadable("damaged", Message("submission.no-cells", file=name, advice=ask))
     if len(cells) > limits.cells:
         raise Unreadable(
-            "large", f"{name} has {len(cells)} cells, over the limit of {limits.cells}. Raise limits.cells."
+            "large", Message("submission.too-many-cells", file=name, cells=len(cells), limit=limits.cells)
         )
     return [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from autograder.language.message import Message
 from autograder.model.limits import Limits
 from autograder.model.result import Cause
 from autograder.model.timestamps import parse_timestamp
@@ -73,7 +74,7 @@ class Submission:
     @property
     def timestamp_repairs(self) -> list[str]:
         if TIMESTAMP in self.files and self.timestamp is None:
-            return [f"{TIMESTAMP} is not a date such as 2026-10-12 21:59:00 UTC, so the time is unknown"]
+            return [Message("submission.bad-timestamp", file=TIMESTAMP)]
         return []
 
     @property
@@ -88,7 +89,7 @@ class Submission:
             return (self.folder / name).read_bytes()
         except OSError as error:
             raise Unreadable(
-                "closed", f"{name} cannot be opened ({error.strerror}). Check its permissions."
+                "closed", Message("submission.closed", file=name, error=error.strerror)
             ) from error
 
     def notebook_that_counts(self, usual: str, chosen: str | None) -> str:
@@ -98,16 +99,16 @@ class Submission:
     def find_notebook(self, wanted: str) -> str:
         """The one with the right name, or else the only one."""
         if len(self.files) + len(self.links) > self.limits.archive_files:
-            raise Unreadable(
-                "large", f"it holds over {self.limits.archive_files} files. Raise limits.archive_files."
-            )
+            raise Unreadable("large", Message("submission.too-many-files", limit=self.limits.archive_files))
         if wanted in self.files:
             return wanted
         named = [name for name in self.notebooks if PurePosixPath(name).name.casefold() == wanted.casefold()]
         candidates = named or self.notebooks
         if not candidates:
-            found = ", ".join([*self.files, *(f"{link} (a link)" for link in self.links)][:5]) or "nothing"
-            raise Unreadable("format", f"there is no notebook, only {found}. Ask the student for {wanted}.")
+            found = [*self.files, *(Message("submission.link", file=link) for link in self.links)][:5] or [
+                Message("submission.nothing")
+            ]
+            raise Unreadable("format", Message("submission.no-notebook", found=found, wanted=wanted))
         if any(self.files[name] != self.files[candidates[0]] for name in candidates) or (
             len(candidates) > 1
             and len({hashlib.sha256(self.read_notebook(name)).digest() for name in candidates}) > 1
@@ -118,26 +119,27 @@ class Submission:
     def undecided(self, candidates: list[str]) -> Unreadable:
         return Unreadable(
             "several",
-            f"several notebooks could be the one: {', '.join(candidates[:5])}. "
-            f"Choose with `riskgrader grade {self.folder.name} --student {self.student} --notebook FILE`.",
+            Message(
+                "submission.several",
+                candidates=", ".join(candidates[:5]),
+                assignment=self.folder.name,
+                student=self.student,
+            ),
         )
 
     def read_notebook(self, name: str) -> bytes:
         if self.files[name] > self.limits.notebook_mb * MB:
             raise Unreadable(
                 "large",
-                f"{name} is over the limit of {self.limits.notebook_mb} MB. "
-                "Ask the student to clear its outputs, or raise limits.notebook_mb.",
+                Message("submission.too-large", file=name, limit=self.limits.notebook_mb),
             )
         return self.read(name)
 
     def files_beside(self, notebook: str) -> tuple[dict[str, bytes], list[str]]:
         """The helper modules and data files that fit in the scratch folder, and a note for each that does not."""
         home = PurePosixPath(notebook).parent
-        files, notes = (
-            {},
-            [f"{link} is a link, a device or out of reach, and was not followed" for link in self.links[:5]],
-        )
+        files = {}
+        notes: list[str] = [Message("submission.not-followed", file=link) for link in self.links[:5]]
         budget = self.limits.scratch_mb * MB
         for name, size in sorted(self.files.items(), key=lambda file: file[1]):
             if (
@@ -147,9 +149,7 @@ class Submission:
             ):
                 continue
             if (budget := budget - size) < 0:
-                notes.append(
-                    f"{name} and any larger file were left out: over {self.limits.scratch_mb} MB in all"
-                )
+                notes.append(Message("submission.left-out", file=name, limit=self.limits.scratch_mb))
                 break
             files[str(PurePosixPath(name).relative_to(home))] = self.read(name)
         return files, notes

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograder.authoring.assignment import Assignment
 from autograder.gradebook.marks.reading import read_marks
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import NUMBERED, as_file
@@ -18,7 +19,7 @@ def write_batch(
     course: Course, assignment: Assignment, size: int, language: str, progress: Progress
 ) -> list[Path]:
     """Numbered after those already there, so each batch has new data."""
-    assignment.require_language(language, "this batch")
+    assignment.require_language(language, Message("practice.this-batch"))
     practice = Practice(assignment, course.secret)
     paths = (course.step("practice") / f"{practice.assignment.name}-{language}-{n}.ipynb" for n in count(1))
     fresh = list(islice((path for path in paths if not path.exists()), size))
@@ -31,9 +32,7 @@ def write_batch(
 def write_for_missed(course: Course, assignment: Assignment, progress: Progress) -> list[Path]:
     marks = [mark for mark in read_marks(course, assignment.name) if mark.questions]
     if not marks:
-        raise Problem(
-            f"Nobody has a mark for {assignment.name} yet. Run `riskgrader grade {assignment.name}` first."
-        )
+        raise Problem(Message("practice.no-marks", assignment=assignment.name))
     practice = Practice(assignment, course.secret)
     written = []
     for done, mark in enumerate(marks, 1):

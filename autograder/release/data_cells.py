@@ -15,6 +15,7 @@ from autograder.authoring.tables.record import MARK, is_table
 from autograder.authoring.template import Section
 from autograder.dialects.interface import Writing
 from autograder.language import phrase
+from autograder.language.message import Message
 from autograder.language.numbers import localise
 from autograder.model.errors import Problem
 from autograder.model.variant import Cell
@@ -39,8 +40,7 @@ class DataCells:
         asked = section.name.split() or [name for name in recorded if not name.startswith("_")]
         if unknown := [name for name in asked if name not in recorded]:
             raise Problem(
-                f"{show_place(section.place)}: this variant has no data {unknown[0]!r}. Correct the name or, "
-                "if the draw changed after release, give new data with `riskgrader release --redraw`."
+                Message("release.no-such-data", place=show_place(section.place), name=repr(unknown[0]))
             )
         names = [name for name in asked if not self._is_shared_above(name, key)]
         self.in_force |= {name: (key.exercise, recorded[name]) for name in names}

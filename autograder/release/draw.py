@@ -19,12 +19,14 @@ from autograder.authoring.key import Key
 from autograder.authoring.rounding import rounding_of
 from autograder.authoring.sharing import origin_of
 from autograder.authoring.tables.record import is_pandas
+from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.model.variant import Draw, Variant
 
 ATTEMPTS = 400
-LIKE_A_ROUNDING = "a mistake looks like a rounding"
+LIKE_A_ROUNDING = Message("release.like-a-rounding")
 PATIENCE = 10  # the most draws that are rejected for that
 # A mistake further than this share from the right answer meets a rounding only by rare chance.
 NEAR_MISS = 0.1
@@ -70,27 +72,40 @@ def _sharing_a_draw(assignment: Assignment) -> list[list[Part]]:
 
 def _first_sound_draw(parts: list[Part], student: str, digests: Iterable[bytes]) -> Draw:
     """Sound for each of these exercises."""
-    exercise, label = origin_of(parts[0].exercise), f"exercise {parts[0].name}, variant {student}"
+    exercise, label = (
+        origin_of(parts[0].exercise),
+        Message("authoring.variant", exercise=parts[0].name, variant=student),
+    )
     textbook = exercise.textbook if student == TEXTBOOK else None
     flaws: Counter[str] = Counter()
     for digest in digests:
         # The record keeps the first, for the calls to a student's functions. The data come from the second.
         seed, data_seed = int.from_bytes(digest[:6]), int.from_bytes(digest[6:])
         try:
-            with blaming(exercise.place, f"{label}: the draw"):
+            with blaming(exercise.place, Message("release.the-draw", label=label)):
                 drawn = exercise.draw(np.random.default_rng(data_seed)) if textbook is None else textbook
                 data = _recordable(drawn, [part.exercise for part in parts])
             for part in parts if textbook is None else ():
-                key = Key(part.exercise, data, seed, f"exercise {part.name}, variant {student}")
+                key = Key(
+                    part.exercise,
+                    data,
+                    seed,
+                    Message("authoring.variant", exercise=part.name, variant=student),
+                )
                 # Where rounding always comes near a mistake, the grader still knows it by its further digits.
                 _require_sound(key, mind_rounding=flaws[LIKE_A_ROUNDING] < PATIENCE)
             return Draw(seed, data, list(exercise.questions))
         except Redraw as flaw:
-            flaws[str(flaw)] += 1
+            flaws[reason_of(flaw)] += 1
     [(commonest, _)] = flaws.most_common(1)
     raise Problem(
-        f"{show_place(exercise.place)}: {label}: no sound data in {ATTEMPTS} draws. "
-        f"Most often, {commonest}. Widen the draw, or make the mistake return None."
+        Message(
+            "release.no-sound-data",
+            place=show_place(exercise.place),
+            label=label,
+            attempts=ATTEMPTS,
+            flaw=commonest,
+        )
     )
 
 
@@ -112,7 +127,7 @@ def _require_sound(key: Key, *, mind_rounding: bool) -> None:
     questions = [question for question in key.exercise.questions.values() if question.kind != "written"]
     mistaken = {}
     for question in questions:
-        with blaming(question.place, f"{key.label}: {question.name}"):
+        with blaming(question.place, Message("authoring.within", where=key.label, what=question.name)):
             require_clear_answer(key, question)
             mistaken[question.name] = _mistaken(key, question)
             _require_apart(key, question, mistaken[question.name])
@@ -124,9 +139,11 @@ def _require_sound(key: Key, *, mind_rounding: bool) -> None:
 def require_clear_answer(key: Key, question: Question) -> None:
     right = key.expected(question)
     if right.near_tie:
-        raise Redraw(f"{question.name} ({show_place(question.place)}) has a near tie")
+        raise Redraw(Message("release.near-tie", question=question.name, place=show_place(question.place)))
     if not right.accepts(rounded(right.value)):
-        raise Redraw(f"{question.name} ({show_place(question.place)}) fails once rounded to three digits")
+        raise Redraw(
+            Message("release.fails-rounded", question=question.name, place=show_place(question.place))
+        )
 
 
 def _mistaken(key: Key, question: Question) -> Mistaken:
@@ -136,13 +153,13 @@ def _mistaken(key: Key, question: Question) -> Mistaken:
 def _require_apart(key: Key, question: Question, mistaken: Mistaken) -> None:
     def named(mistake: Mistake | None) -> str:
         if mistake is None:
-            return f"the right answer to {question.name}"
-        return f"the mistake {mistake.name} ({show_place(mistake.place)})"
+            return Message("release.right-answer", question=question.name)
+        return Message("release.mistake", mistake=mistake.name, place=show_place(mistake.place))
 
     answers = [(None, key.expected(question)), *mistaken]
     for (first_mistake, first), (second_mistake, second) in combinations(answers, 2):
         if not first.is_apart_from(second):
-            raise Redraw(f"{named(second_mistake)} cannot be told from {named(first_mistake)}")
+            raise Redraw(Message("release.alike", one=named(second_mistake), other=named(first_mistake)))
 
 
 def _require_clear_of_rounding(key: Key, question: Question, mistaken: Mistaken) -> None:

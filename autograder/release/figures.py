@@ -7,6 +7,7 @@ from autograder.authoring.blame import blaming, show_place
 from autograder.authoring.key import Key
 from autograder.authoring.template import Section
 from autograder.language.dollars import for_notebook
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 
 LABEL = re.compile(r"(\w+)\s*=\s*(.*)")
@@ -21,10 +22,7 @@ def describe(section: Section, key: Key) -> tuple[dict[str, str], str]:
         lines.pop(0)
     description = " ".join(" ".join(lines).split())
     if not (description and "x" in labels and "y" in labels):
-        raise Problem(
-            f"{show_place(section.place)}: a figure needs the lines `x = ...` and `y = ...` to label its axes, "
-            "then a description for those who cannot see it. Add them."
-        )
+        raise Problem(Message("release.figure-labels", place=show_place(section.place)))
     return labels, description
 
 
@@ -43,7 +41,7 @@ def _drawn(section: Section, key: Key, labels: dict[str, str]) -> bytes:
 
     declared = key.exercise.figures[section.name]
     decimal_mark = "," if section.body.language == "fr" else "."
-    with house_style(), blaming(declared.place, f"the figure {section.name}"):
+    with house_style(), blaming(declared.place, Message("release.the-figure", name=section.name)):
         sheet = blank_sheet(*declared.panels)
         panels = sheet.panels
         for panel in panels[-1]:

@@ -19,6 +19,7 @@ from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.scores import read_states
 from autograder.gradebook.students import read_students
 from autograder.gradebook.teams import Teams, record_team, title_of
+from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file
@@ -66,9 +67,7 @@ def orders_for(course: Course, assignment: Assignment, only: list[str] | None, r
     deadlines = replace(deadlines, teams=teams)
     owners = teams.owners_of(only or (id for id, student in roster.items() if student.enrolled))
     if not owners:
-        raise Problem(
-            "The roster is empty, so there is nobody to release to. Run `riskgrader roster FILE` first."
-        )
+        raise Problem(Message("release.empty-roster"))
     submitted = {id for id in owners if id in graded or teams.has_sent(course, id)}
     picks = picks_for(course, assignment, owners, set(owners) - submitted if redraw else ())
     orders = []
@@ -248,8 +247,11 @@ def _require_same_data(course: Course, variant: Variant, released: Path) -> None
     given = {cell.source for cell in read_cells(released.read_bytes(), str(released), Limits())}
     if not given.issuperset(cell.source for cell in variant.cells if cell.data):
         raise Problem(
-            f"{record_path(course, variant.student, variant.assignment)} is missing, and drawing again does not give "
-            f"the data in {released}. Restore variants/ from your backup or, to give new data, delete that notebook."
+            Message(
+                "release.record-missing",
+                file=record_path(course, variant.student, variant.assignment),
+                notebook=released,
+            )
         )
 
 

@@ -12,6 +12,7 @@ from autograder.authoring.template import Section
 from autograder.dialects.interface import FORM_CHECK
 from autograder.language import phrase
 from autograder.language.dollars import for_notebook
+from autograder.language.message import Message
 from autograder.model.ipynb import CLOSING, Node, free_cell, nbgrader_cell, notebook
 from autograder.model.variant import PROSE, Cell, Variant
 from autograder.release import figures, form_check
@@ -33,7 +34,9 @@ def render(
     language, keys = variant.language, assignment.keys_for(variant)
     for part, question in assignment.questions:
         if question.kind != "written":
-            with blaming(question.place, f"{keys[part.name].label}: {question.name}"):
+            with blaming(
+                question.place, Message("authoring.within", where=keys[part.name].label, what=question.name)
+            ):
                 keys[part.name].expected(question)
     setup, *exercises = body(assignment, keys, language, FORM_CHECK)
     checker = form_check.form_check_source(assignment, keys, exercises, language)

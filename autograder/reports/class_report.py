@@ -9,6 +9,7 @@ from datetime import datetime
 from autograder.authoring.assignment import Assignment, load_assignment
 from autograder.gradebook.marks.reading import Mark, one_per_owner, read_marks
 from autograder.language.dates import in_words
+from autograder.language.message import worded
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import NUMBERED
@@ -50,7 +51,7 @@ def class_report(course: Course, assignment: str, language: str) -> str:
     try:
         evidence, unsearched = find_copying(course, assignment, (m.result for m in marks if m.result)), ""
     except Problem as problem:
-        evidence, unsearched = [], str(problem)
+        evidence, unsearched = [], worded(problem, language)
     patterns = [(item, pattern) for item in results.items for pattern in item.patterns]
     return render_page(
         "report.html",
@@ -122,7 +123,9 @@ def _holds(marks: list[Mark], wording: Wording) -> Iterator[str]:
         students, questions = (
             wording.first_few(list(dict.fromkeys(names))) for names in zip(*answers, strict=True)
         )
-        yield wording.say("held-for", students=students, questions=questions, cause=wording.held_cause(cause))
+        yield wording.say(
+            "held-for", students=students, questions=questions, cause=worded(cause, wording.language)
+        )
 
 
 def _dots(items: list[Item]) -> list[Dot]:

@@ -12,6 +12,7 @@ from autograder.authoring.assignment import load_assignment
 from autograder.authoring.expected import RELATIVE_TOLERANCE
 from autograder.gradebook.teams import Teams
 from autograder.language import phrase
+from autograder.language.numbers import in_prose
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.result import Result, Verdict
@@ -26,11 +27,37 @@ CANDIDATES = 5  # classmates weighed for each student
 
 
 @dataclass(frozen=True)
+class Matching:
+    """One question: what the student typed, then the right values for the classmate and for the student."""
+
+    question: str
+    typed: list[float]
+    theirs: list[float]
+    own: list[float]
+
+    def in_words(self, language: str) -> str:
+        def written(entries: list[float], form: str) -> str:
+            shown = [in_prose(entry, language, form) for entry in entries[:WEIGHED]]
+            listed = (" ; " if language == "fr" else ", ").join(shown + ["…"] * (len(entries) > WEIGHED))
+            return f"[{listed}]" if entries[1:] else listed or "–"
+
+        return phrase(
+            language,
+            "report.matching",
+            question=self.question,
+            typed=written(self.typed, ".10g"),
+            theirs=written(self.theirs, ".6g"),
+            own=written(self.own, ".6g"),
+        )
+
+
+@dataclass(frozen=True)
 class Evidence:
     student: str
     classmate: str
     names: list[str]  # the data carried, or the questions answered
     chance: float | None = None  # for typed answers: of so close a match anywhere in a class with no copier
+    values: tuple[Matching, ...] = ()  # for typed answers
 
     @property
     def finding(self) -> str:
@@ -66,6 +93,9 @@ class Answers:
         """One entry, for the sample of variants and then, if it is not among them, for this one."""
         sample = self.table[:SAMPLE, column]
         return sample if variant < SAMPLE else np.append(sample, self.table[variant, column])
+
+    def right_for(self, variant: int) -> list[float]:
+        return [float(entry) for entry in self.table[variant] if np.isfinite(entry)]
 
     def solved_by(self, typed: Floats, slack: float) -> list[int]:
         rows = np.flatnonzero(self.sizes == typed.size)
@@ -113,7 +143,18 @@ def _evidence(course: Course, assignment: str, results: Iterable[Result]) -> lis
         numbers = {name: entries for name, entries in numbers.items() if name in answers}
         best = min((fit for fit in _fits(numbers, answers) if owners[fit.variant] != student), default=None)
         if best and best.questions and best.chance * comparisons < FALSE_ALARM:
-            matched.append(Evidence(student, owners[best.variant], best.questions, best.chance * comparisons))
+            values = tuple(
+                Matching(
+                    name,
+                    numbers[name].tolist(),
+                    answers[name].right_for(best.variant),
+                    answers[name].right_for(owners.index(student)) if student in owners else [],
+                )
+                for name in best.questions
+            )
+            matched.append(
+                Evidence(student, owners[best.variant], best.questions, best.chance * comparisons, values)
+            )
     return carried + sorted(matched, key=lambda evidence: evidence.chance or 0)
 
 

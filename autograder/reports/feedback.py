@@ -13,8 +13,10 @@ from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.gradebook.publications import publishing
 from autograder.grading.running import HERE, Running
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.model.variant import record_path
 from autograder.release.publish import orders_for, publish_one
 from autograder.reports.feedback_page import Extras, feedback_page
@@ -39,7 +41,7 @@ class Returned:
     unsearched: dict[str, str] = field(default_factory=dict)  # written without trying their code, and why
 
     def fail(self, student: str, error: Exception) -> None:
-        self.failed[student] = str(error) if isinstance(error, Problem | OSError) else repr(error)
+        self.failed[student] = reason_of(error) if isinstance(error, Problem | OSError) else repr(error)
 
 
 def write_feedback(
@@ -77,9 +79,9 @@ def write_feedback(
             v.explanation and v.explanation.disclosure for m in due for v in m.questions.values()
         ):
             returned.withheld = (
-                "you chose --no-edits"
+                Message("reports.no-edits")
                 if life.closed
-                else f"{life.why_open(course)}. Run this again once it is closed"
+                else Message("reports.still-open", reason=life.why_open(course))
             )
         write_pages(course, assignment, due, Extras(solutions, discloses), returned)
     return returned
@@ -176,13 +178,9 @@ def _write_some(
 
 def _require_solutions_allowed(course: Course, assignment: str, life: Life) -> None:
     if not course.is_templated(assignment):
-        raise Problem(
-            f"{course.source(assignment)} is a plain nbgrader assignment, whose solutions sit beside its hidden "
-            "tests. Run this without --solutions."
-        )
+        raise Problem(Message("reports.plain-solutions", folder=course.source(assignment)))
     if not life.closed:
         raise Problem(
-            f"No solution is handed out until {assignment} is closed, and {life.why_open(course)}. "
-            f"Wait, leave out --solutions, or run `riskgrader close {assignment}`."
+            Message("reports.solutions-too-early", assignment=assignment, reason=life.why_open(course))
         )
     load_assignment(course.source(assignment))  # so that a fault in it is told once

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from autograder.authoring.assignment import load_assignment
 from autograder.gradebook.marks.reading import Mark
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import NUMBERED, Node, is_folded
@@ -158,4 +159,4 @@ def _cells(path: Path, remedy: str) -> list[Node]:
     try:
         return [node | {"source": _text(node, "source")} for node in json.loads(path.read_bytes())["cells"]]
     except (OSError, ValueError, LookupError) as error:
-        raise Problem(f"{path} is missing or damaged. Run `riskgrader {remedy}`.") from error
+        raise Problem(Message("reports.material-missing", file=path, command=remedy)) from error

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder.authoring.assignment import Assignment
 from autograder.gradebook.teams import Teams
+from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file
@@ -23,7 +24,7 @@ def write_preview(course: Course, assignment: Assignment, name: str, language: s
     owner = Teams.of(course, assignment.name).owner_of(name) if any(map(is_team, served)) else name
     recorded = read_record(course, owner, assignment.name) if owner in served else None
     if not (recorded or name == TEXTBOOK or name.isdecimal()):
-        raise Problem(f"{assignment.name} was not released to {name!r}. Preview `textbook`, or a number.")
+        raise Problem(Message("reports.not-released", assignment=assignment.name, student=repr(name)))
     usual = (
         course.settings.language
         if course.settings.language in assignment.languages

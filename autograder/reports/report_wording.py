@@ -1,12 +1,10 @@
 """Word the class report in one language, whatever the languages of the students' notebooks."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.template import Section
-from autograder.grading.holding import CAUSES
 from autograder.language import french_spacing, phrase, phrases
 from autograder.language.numbers import in_prose
 from autograder.model.result import Verdict
@@ -63,14 +61,6 @@ class Wording:
         if not (section and to_reread(verdict)):
             return to_reread(verdict)
         return french_spacing(mistake.see if mistake and mistake.see else section.see, self.language)
-
-    def held_cause(self, stored: str) -> str:
-        """Grading stores it as an English sentence."""
-        for kind, sentence in CAUSES.items():
-            pattern = re.escape(sentence).replace(re.escape("{subject}"), "(?P<subject>.*)")
-            if found := re.fullmatch(pattern, stored):
-                return self.say(f"held-{kind}", **found.groupdict())
-        return stored
 
     def _question(self, name: str) -> Section | None:
         templates = (part.templates.get(self.language) for part in (self.source.parts if self.source else ()))

@@ -14,6 +14,7 @@ from autograder.authoring.key import Key
 from autograder.authoring.kind import Expected
 from autograder.authoring.passage import CODE, Passage
 from autograder.authoring.template import Section
+from autograder.language.message import Message
 from autograder.model.course import ASSIGNMENT_FILE
 from autograder.release.cells import stub_code
 
@@ -53,7 +54,7 @@ def leaked_code(assignment: Assignment, passages: list[Lines], keys: Mapping[str
         for code, telling in _telling_code(question, keys[part.name]):
             for lines in squeezed:
                 if place := _start_of(telling, lines):
-                    text = f"the solution code of {question.name} is released: `{code}`. Remove it."
+                    text = Message("verify.code-released", question=question.name, code=code)
                     yield Leak(place, part.name, question.name, code, text)
 
 
@@ -80,9 +81,8 @@ def shown_answers(assignment: Assignment, passages: list[Lines], keys: Mapping[s
                 continue
             answer = expected.as_code(expected.value)
             for place, match in dict(found[i] for i in np.flatnonzero(matches[right.argmax()])).items():
-                text = (
-                    f"the answer to {question.name} can be read in the released notebook. "
-                    f'It is {answer}, and this line gives "{_around(match)}". Remove it.'
+                text = Message(
+                    "verify.number-released", question=question.name, answer=answer, line=_around(match)
                 )
                 yield Leak(place, part.name, question.name, answer, text)
 
@@ -102,7 +102,7 @@ def _shown_texts(
         for place, line in ((place, _folded(line)) for place, line in lines.items()):
             if all(re.search(rf"(?<!\w){re.escape(text)}(?!\w)", line) for text in texts):
                 answer = expected.as_code(expected.value)
-                told = f"the answer to {question.name} can be read in the released notebook. It is {answer}. Remove it."
+                told = Message("verify.text-released", question=question.name, answer=answer)
                 yield Leak(place, exercise, question.name, " ".join(texts), told, line)
 
 

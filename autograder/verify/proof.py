@@ -20,11 +20,13 @@ from autograder.authoring.template import Section
 from autograder.grading.grader import Runner
 from autograder.grading.templated.judge import Judge
 from autograder.grading.templated.script import Script
+from autograder.language.message import Message
 from autograder.language.numbers import in_full
 from autograder.model.course import TEXTBOOK
 from autograder.model.errors import Problem
 from autograder.model.ipynb import Node
 from autograder.model.limits import Limits
+from autograder.model.note import reason_of
 from autograder.model.result import Result
 from autograder.model.saved import read_cells
 from autograder.model.variant import Variant
@@ -64,8 +66,15 @@ class Report:
         return measure_copying(self.assignment, self.variants)
 
     def fail(self, place: Place, exercise: str, variant: Variant, subject: str, text: str) -> None:
-        where = f"{show_place(place)}: exercise {exercise}, variant {variant.student} ({variant.language})"
-        self.failures.setdefault((place, subject), f"{where}: {text}")
+        failure = Message(
+            "verify.failure",
+            place=show_place(place),
+            exercise=exercise,
+            variant=variant.student,
+            language=variant.language,
+            text=text,
+        )
+        self.failures.setdefault((place, subject), failure)
 
 
 class Run(NamedTuple):
@@ -155,9 +164,12 @@ def _same_in_each_language(assignment: Assignment, report: Report) -> None:
             pairs = zip(sections[language], sections[first], strict=False)
             differing = (own for own, model in pairs if _outline(own) != _outline(model))
             place = next(differing, sections[language][-1]).place
-            report.failures[place, "languages"] = (
-                f"{show_place(place)}: exercise {part.name}, every variant: the {language} and {first} templates "
-                "differ here in their data, code, figures, hints or mistakes"
+            report.failures[place, "languages"] = Message(
+                "verify.languages-differ",
+                place=show_place(place),
+                exercise=part.name,
+                language=language,
+                first=first,
             )
 
 
@@ -173,7 +185,12 @@ def _check_marks(run: Run, report: Report) -> None:
         result: Result = run.script.result(replies)
     except SandboxError as error:
         raise Problem(
-            f"{assignment.folder}: variant {variant.student}: {error}. Fix the exercise's given code."
+            Message(
+                "verify.given-code-fails",
+                folder=assignment.folder,
+                variant=variant.student,
+                error=reason_of(error),
+            )
         ) from error
     for part, question in assignment.questions:
         verdict = result.questions[question.name]
@@ -184,12 +201,21 @@ def _check_marks(run: Run, report: Report) -> None:
         else:
             wanted = "correct"
         if verdict.outcome != wanted or verdict.follow_through or "\n" in verdict.message:
-            notebook = "the worked solution" if run.is_solved else "a blank notebook"
-            detail = (
-                verdict.traceback
-                or f"{verdict.message} (expected: {verdict.expected or 'a `::: worked` answer'})"
+            notebook = (
+                Message("verify.worked-solution") if run.is_solved else Message("verify.blank-notebook")
             )
-            text = f"{notebook} gets `{verdict.outcome}` on {question.name}. {detail}"
+            detail = verdict.traceback or Message(
+                "verify.expected",
+                said=verdict.message,
+                expected=verdict.expected or Message("verify.worked-answer"),
+            )
+            text = Message(
+                "verify.wrong-outcome",
+                notebook=notebook,
+                outcome=verdict.outcome,
+                question=question.name,
+                detail=detail,
+            )
             report.fail(question.place, part.name, variant, notebook, text)
 
 
@@ -201,7 +227,7 @@ def _mistakes_are_recognised(
         for note in template.questions[question.name].notes_of("hint", "rubric"):
             note.body.render(key, answers=note.kind == "rubric")
         for mistake in question.mistakes:
-            with blaming(mistake.place, f"{key.label}: {mistake.name}"):
+            with blaming(mistake.place, Message("authoring.within", where=key.label, what=mistake.name)):
                 if (wrong := key.mistaken(question, mistake)) is None:
                     continue
                 verdict = Judge(key, template, variant.language).computed(
@@ -209,7 +235,9 @@ def _mistakes_are_recognised(
                 )
             # The chapter's data are not ours to redraw, so a mistake may coincide with another answer there.
             if verdict.mistake != mistake.name and variant.student != TEXTBOOK:
-                text = f"the mistake {mistake.name} is taken for {verdict.mistake or verdict.outcome}"
+                text = Message(
+                    "verify.mistake-confused", mistake=mistake.name, other=verdict.mistake or verdict.outcome
+                )
                 report.fail(mistake.place, part.name, variant, mistake.name, text)
 
 
@@ -228,12 +256,11 @@ def _questions_are_fair(
             any(isinstance(result, Exact) for result in results)
             and "exact" not in section.body.text.casefold()
         ):
-            text = f"{question.name} must be exact, and its statement does not say so. Use the word “exact”."
+            text = Message("verify.say-exact", question=question.name)
             report.fail(section.place, part.name, variant, "exact", text)
         if isinstance(expected, Learner) and expected.luck > MOST_LUCK:
-            text = (
-                f"luck would move the mark of {question.name} by {expected.luck:.1%} of its points (one standard "
-                f"error), which is over {MOST_LUCK:.1%}. Raise `samples`, or set the baselines further apart."
+            text = Message(
+                "verify.luck", question=question.name, luck=f"{expected.luck:.1%}", most=f"{MOST_LUCK:.1%}"
             )
             report.fail(question.place, part.name, variant, "luck", text)
 
@@ -262,9 +289,11 @@ def _three_digits_are_enough(
                 question, answering(question, Near(result))
             )
             if verdict.outcome != "correct":
-                text = (
-                    f"with three digits carried through its solution, {question.name} is {in_full(result)}, "
-                    f"which is taken for {verdict.mistake or verdict.outcome}. Widen the draw."
+                text = Message(
+                    "verify.three-digits",
+                    question=question.name,
+                    value=in_full(result),
+                    other=verdict.mistake or verdict.outcome,
                 )
                 report.fail(question.place, part.name, variant, "three digits", text)
 

@@ -5,16 +5,18 @@ import shutil
 import tomllib
 from pathlib import Path
 from string import Formatter
+from typing import get_args
 
 import pytest
 
 import autograder.language
-from autograder.grading.holding import CAUSES
+from autograder.grading.holding import cause_of
+from autograder.language.message import worded
 from autograder.model.explanation import Explanation
-from autograder.model.result import Verdict
+from autograder.model.result import Result, Verdict
 from autograder.reports.copying import Evidence
 from autograder.reports.example import GAP, clearest_example
-from autograder.reports.report_wording import Wording
+from autograder.sandbox.protocol import Obstacle, ObstacleKind
 from tests.classroom import Classroom
 from tests.reports.page import parsed, path_of, text
 
@@ -151,12 +153,14 @@ def test_every_phrase_has_the_same_blanks_in_both_languages():
         assert english == french, name
 
 
-@pytest.mark.parametrize("sentence", CAUSES.values(), ids=CAUSES)
-def test_every_reason_to_hold_an_answer_is_worded_in_french(sentence):
-    stored = sentence.format(subject="a/{b}.csv")
-    french = Wording("fr").held_cause(stored)
-    assert Wording("en").held_cause(stored) == stored != french
-    assert ("a/{b}.csv" in french) == ("a/{b}.csv" in stored)
+@pytest.mark.parametrize("kind", get_args(ObstacleKind))
+def test_every_reason_to_hold_an_answer_is_stored_and_worded_in_french(kind):
+    cause = cause_of([Obstacle(kind, "a/{b}.csv")])
+    result = Result("s1", questions={"slope": Verdict("grader-error", None, 1, held=cause)})
+    stored = Result.from_json(result.to_json()).questions["slope"].held
+    french = worded(stored, "fr")
+    assert stored == cause != french != worded(stored, "en")
+    assert ("a/{b}.csv" in french) == (kind != "network")
 
 
 def test_odds_are_written_as_each_language_does():

@@ -142,7 +142,7 @@ def test_the_report_has_the_title_exact_points_and_the_held_until_they_are_settl
     assert not page.select("#failed")
     room.run("report", "quiz", "--lang", "fr")
     held = text(parsed(room.root / "reports/quiz.html").select_one("#held"))
-    assert "Pour s1 (middle) : le module polars n'est pas installé ici" in held
+    assert "Pour s1 (middle) : le module polars n’est pas installé ici" in held
     room.run("override", "quiz", "s1", "1", "--question", "middle", "--reason", "right")
     room.edit("source/quiz/assignment.toml", "exercises", "[")
     room.run("report", "quiz")

@@ -3,6 +3,8 @@ import re
 import numpy as np
 import pytest
 
+from autograder.authoring.assignment import load_assignment
+from autograder.model.variant import read_record
 from autograder.reports.chance import Match, chance_of
 from autograder.reports.copying import Answers, _fits
 from tests.reports.cohort import NAME, simulate
@@ -22,6 +24,24 @@ def test_the_ten_copiers_of_300_are_flagged_and_nobody_else(new_classroom):
         room.run("report", NAME)
     table = parsed(room.root / "reports" / f"{NAME}.html").select("#copying tbody tr")
     assert sorted((row.th.small.text, row.td.small.text) for row in table) == sorted(sources.items())
+    assignment = load_assignment(room.course.source(NAME))
+
+    def slope_of(student):
+        key = assignment.keys_for(read_record(room.course, student, NAME))["line"]
+        return np.polyfit(key.value("gpa"), key.value("salary"), 1)[0]
+
+    slopes = [
+        (row.th.small.text, line.text)
+        for row in table
+        for line in row.select(".matching")
+        if line.text.startswith("slope")
+    ]
+    assert len(slopes) >= 5
+    for student, line in slopes:
+        typed, theirs, own = map(float, re.findall(r"-?\d[\d.]*", line))
+        assert typed == pytest.approx(theirs, rel=0.005)
+        assert (theirs, own) == pytest.approx((slope_of(sources[student]), slope_of(student)), rel=1e-5)
+    assert sum(bool(re.search("Matching data: .*salary", row.text)) for row in table) == 2
     flags = re.findall(r"(s\d+): flag: .*?(s\d+)", room.run("status", NAME).out)
     assert sorted(flags) == sorted(sources.items())
     assert room.export(NAME) == marks

@@ -6,8 +6,10 @@ from pathlib import Path
 import tomlkit
 
 from autograder.language import LANGUAGES
+from autograder.language.message import Message
 from autograder.model.course import ASSIGNMENT_FILE, Course
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.system.files import write_whole
 
 NAME = re.compile(r"[A-Za-z][\w-]{0,39}", re.ASCII)
@@ -16,9 +18,7 @@ NAME = re.compile(r"[A-Za-z][\w-]{0,39}", re.ASCII)
 def require_file_names(*names: str) -> None:
     for name in names:
         if not NAME.fullmatch(name):
-            raise Problem(
-                f"{name!r} cannot name a file. Use up to 40 letters, digits, - and _, from a letter."
-            )
+            raise Problem(Message("authoring.bad-name", name=repr(name)))
 
 
 def start_exercise(course: Course, assignment: str, exercise: str) -> list[Path]:
@@ -26,17 +26,17 @@ def start_exercise(course: Course, assignment: str, exercise: str) -> list[Path]
     folder = course.step("source") / assignment
     listing = folder / ASSIGNMENT_FILE
     if not listing.exists() and any(folder.glob("*.ipynb")):
-        raise Problem(f"{folder} is a plain nbgrader assignment. Choose another name.")
+        raise Problem(Message("authoring.plain-assignment", folder=folder))
     fresh = f'title.en = "{assignment}"\ntitle.fr = "{assignment}"\nexercises = []\n'
     try:
         settings = tomlkit.parse(listing.read_text(encoding="utf-8-sig") if listing.exists() else fresh)
         settings.setdefault("exercises", []).append(exercise)
     except (ValueError, AttributeError) as error:
-        raise Problem(f"{listing}: {error}. Correct the file first.") from error
+        raise Problem(Message("authoring.bad-listing", file=listing, error=reason_of(error))) from error
     files = {}
     for suffix in ("py", *(f"{language}.md" for language in LANGUAGES)):
         if (path := folder / f"{exercise}.{suffix}").exists():
-            raise Problem(f"{path} already exists. Choose another name: `riskgrader new {assignment} NAME`.")
+            raise Problem(Message("authoring.exists", file=path, assignment=assignment))
         # Names hold the exercise's own, so that two starters can share a notebook.
         model = Path(__file__).with_name(f"{suffix}.txt").read_text(encoding="utf-8")
         files[path] = model.replace("NAME", exercise.replace("-", "_"))

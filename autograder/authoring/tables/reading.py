@@ -10,6 +10,7 @@ from typing import Any, Literal
 from unicodedata import normalize
 
 from autograder.authoring.exercise import caller
+from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.submission import MB
 from autograder.spreadsheets import sheets
@@ -56,12 +57,9 @@ def read_table(
     """
     path = caller()[0].parent / file
     if not path.is_file():
-        raise Problem(f"{path} does not exist. Put the table there, beside the exercise.")
+        raise Problem(Message("authoring.table-missing", file=path))
     if path.stat().st_size > MAX_MB * MB:
-        raise Problem(
-            f"{path} is over the limit of {MAX_MB} MB. Keep fewer rows or columns, or put it in a shared data "
-            "folder (`data_folders` in riskgrader.toml) and read it in given code."
-        )
+        raise Problem(Message("authoring.table-too-large", file=path, limit=MAX_MB))
     if decimal not in (None, *NUMBER):
         raise ValueError(f'decimal is "." or ",", not {decimal!r}')
     options = Options(decimal, day_first, _texts(missing), _texts(text))
@@ -79,7 +77,9 @@ def _read(path: Path, content: bytes, options: Options) -> Any:
 
     header, rows = _header_and_rows(path)
     if unknown := [name for name in options.text if name not in header]:
-        raise Problem(f"{path} has no column {unknown[0]!r}. Its columns are {', '.join(header)}.")
+        raise Problem(
+            Message("authoring.no-such-column", file=path, column=repr(unknown[0]), known=", ".join(header))
+        )
     gaps = {*MISSING, *options.missing}
     columns = {
         name: {line: row[at] for line, row in rows.items() if row[at] not in gaps}
@@ -100,9 +100,7 @@ def _read(path: Path, content: bytes, options: Options) -> Any:
 def _header_and_rows(path: Path) -> tuple[list[str], dict[int, list[str]]]:
     grid: sheets.Grid = max(sheets.grids_of(path), key=_fitness, default=[[]])
     if grid[-1]:
-        raise Problem(
-            f"{path}, line {len(grid)}: a quote is never closed, and hides the rows below. Close it."
-        )
+        raise Problem(Message("authoring.open-quote", file=path, line=len(grid)))
     rows = {line: [normalize("NFC", cell) for cell in row] for line, row in enumerate(grid, 1) if any(row)}
     used = sorted({at for row in rows.values() for at, cell in enumerate(row) if cell})
     # A title fills one cell of its line.
@@ -110,21 +108,25 @@ def _header_and_rows(path: Path) -> tuple[list[str], dict[int, list[str]]]:
     header = rows.get(first, [])
     rows = {line: row for line, row in rows.items() if line > first and row != header}
     if not rows or _are_numbers(header):
-        raise Problem(f"{path} needs a line that names the columns, then the rows. Add what it lacks.")
+        raise Problem(Message("authoring.no-header", file=path))
     for line, row in rows.items():
         if any(row[len(header) :]) or len(row) <= max(at for at, name in enumerate(header) if name):
             raise Problem(
-                f"{path}, line {line}: the number of cells is {len(row)}, and the header (line {first}) has "
-                f"{len(header)}. Put quotes around a cell that holds the separator, or remove a line that is no row."
+                Message(
+                    "authoring.uneven-row",
+                    file=path,
+                    line=line,
+                    cells=len(row),
+                    header_line=first,
+                    columns=len(header),
+                )
             )
     if rows[max(rows)][0].casefold().rstrip(" :") in TOTALS:
-        raise Problem(
-            f"{path}, line {max(rows)}: this row of totals would count as an observation. Remove it."
-        )
+        raise Problem(Message("authoring.totals-row", file=path, line=max(rows)))
     kept = [at for at in used if at < len(header)]
     names = [header[at] or f"Unnamed: {at}" for at in kept]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise Problem(f"{path}, line {first}: two columns are called {twice[0]!r}. Rename one.")
+        raise Problem(Message("authoring.column-twice", file=path, line=first, column=repr(twice[0])))
     return names, {line: [row[at] if at < len(row) else "" for at in kept] for line, row in rows.items()}
 
 
@@ -162,8 +164,9 @@ def _typed(column: Column, marks: tuple[str, ...], day_first: bool | None, where
         with_comma = [line for line, cell in column.items() if "," in cell]
         if len(fitting) > 1 and with_comma:
             raise Problem(
-                f"{where}, line {with_comma[0]}: the comma of {column[with_comma[0]]} may mark decimals or "
-                'thousands. Say which is the decimal mark, with `decimal=","` or `decimal="."` in read_table.'
+                Message(
+                    "authoring.unclear-comma", where=where, line=with_comma[0], cell=column[with_comma[0]]
+                )
             )
         mark = "." if len(fitting) > 1 else fitting[0]
         return pd.Series({line: _number(cell, mark) for line, cell in column.items()})
@@ -190,10 +193,7 @@ def _refuse_stray_text(column: Column, where: str) -> None:
     is_one_mark = len({column[line] for line in strays}) == 1 and len(strays) < len(column) / 2
     if is_one_mark or len(strays) <= (1 - MOSTLY) * len(column):
         cell = column[strays[0]]
-        raise Problem(
-            f"{where}, line {strays[0]}: {cell!r} is not a number like the others. Correct it or, in read_table, "
-            f"add `missing=[{cell!r}]` if it is a missing value, or name the column in `text=[...]`."
-        )
+        raise Problem(Message("authoring.not-a-number", where=where, line=strays[0], cell=repr(cell)))
 
 
 def _dates(column: Column, day_first: bool | None, where: str) -> Any:
@@ -204,8 +204,7 @@ def _dates(column: Column, day_first: bool | None, where: str) -> Any:
         day_first = any(int(match["first"]) > 12 for match in found.values())
         if day_first == any(int(match["second"]) > 12 for match in found.values()):
             raise Problem(
-                f"{where}, line {min(found)}: {column[min(found)]} may start with the day or the month. Say which, "
-                "with `day_first=True` or `day_first=False` in read_table."
+                Message("authoring.unclear-date", where=where, line=min(found), cell=column[min(found)])
             )
     order = r"\3-\2-\1" if day_first else r"\3-\1-\2"
     moments = {}
@@ -213,6 +212,6 @@ def _dates(column: Column, day_first: bool | None, where: str) -> Any:
         try:
             moments[line] = pd.Timestamp(re.sub(r"^(\d\d?)\D(\d\d?)\D(\d{4})", order, cell))
         except ValueError:
-            raise Problem(f"{where}, line {line}: {cell} is not a date. Correct it.") from None
+            raise Problem(Message("authoring.not-a-date", where=where, line=line, cell=cell)) from None
     zoned = any(moment.tzinfo for moment in moments.values())
     return pd.to_datetime(pd.Series(moments), utc=zoned).dt.as_unit("us")

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable
 
 from autograder.gradebook.marks.reading import Mark
+from autograder.language.message import Message
 
 NAMED = 8  # students, and questions, on one line
 
@@ -21,13 +22,24 @@ def describe_holds(assignment: str, marks: Iterable[Mark]) -> list[str]:
         return []
     name = shlex.quote(assignment)
     return [
-        *(f"held for {_some(students[cause])} ({_some(questions[cause])}): {cause}." for cause in students),
-        f"Once a cause is mended, run `riskgrader grade {name}`. Otherwise mark each held answer: "
-        f"`riskgrader override {name} STUDENT POINTS --question NAME --reason WHY`.",
+        *(
+            Message(
+                "holds.held-for",
+                students=_some(students[cause]),
+                questions=_some(questions[cause]),
+                cause=cause,
+            )
+            for cause in students
+        ),
+        Message("holds.next-step", assignment=name),
     ]
 
 
 def _some(names: list[str]) -> str:
     distinct = list(dict.fromkeys(names))
     listed = ", ".join(distinct[:NAMED])
-    return f"{listed} and {len(distinct) - NAMED} more" if len(distinct) > NAMED else listed
+    return (
+        Message("holds.and-more", listed=listed, more=len(distinct) - NAMED)
+        if len(distinct) > NAMED
+        else listed
+    )

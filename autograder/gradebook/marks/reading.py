@@ -17,6 +17,7 @@ from autograder.gradebook.marks.overrides import Override, read_overrides
 from autograder.gradebook.scores import Grade, Rows, State, read_results, read_rows, read_states
 from autograder.gradebook.students import read_students, require_roster
 from autograder.language import phrase
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.result import Outcome, Result, Verdict
@@ -164,7 +165,8 @@ def _scored(
     }
     verdicts = result.questions if result else _stock_verdicts(slots)
     language = result.language if result else course.settings.language
-    questions, doubts = {}, []
+    questions = {}
+    doubts: list[str] = []
     for name, verdict in verdicts.items():
         notebook, _ = verdict.grade_cell
         # For code, the mark is on the check's cell and the comment on the answer's, which has the question's name.
@@ -172,8 +174,7 @@ def _scored(
         grade = grades.get(verdict.grade_cell)
         if grade and not 0 <= (given := _given(grade)) <= verdict.max_score + ROUNDING:
             doubts.append(
-                f"{name} is out of {verdict.max_score:g}, so its mark of {given:g} does not count. "
-                "Mark it again; a bonus goes in the formgrader's extra credit"
+                Message("grading.mark-too-high", question=name, points=verdict.max_score, given=given)
             )
             grade = None
         verdict = explained(name, verdict, mark.work, explanations)

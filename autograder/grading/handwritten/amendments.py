@@ -21,6 +21,7 @@ from autograder.grading.handwritten.master import (
     read_instructors_notebook,
     squeezed,
 )
+from autograder.language.message import Message
 from autograder.model.saved import SavedCell
 
 # nbgrader rewrites these as it generates, so the source no longer says what was recorded.
@@ -43,7 +44,7 @@ def amend(masters: list[Master], source: Path) -> Amended:
             cell.points for cell in read_instructors_notebook(path)
         )
         if has_points:
-            amended.notices.append(f"{path} was never released, so it is not graded. {_as_new(source)}")
+            amended.notices.append(Message("handwritten.never-released", file=path, advice=_as_new(source)))
     return amended
 
 
@@ -69,23 +70,18 @@ def _with_new_tests(master: Master, cells: list[SavedCell], source: Path, notice
     written = {cell.labels[0]: cell for cell in cells}
     new = {label: cell for label, cell in written.items() if label not in known}
     if gone := [label for label, cell in known.items() if cell.points and label not in written]:
-        notices.append(
-            f"{path} no longer has {', '.join(gone)}, which still counts. To drop a cell, put it back with 0 points, "
-            f"then run `nbgrader generate_assignment {name} --force` and `riskgrader regrade {name}`"
-        )
+        notices.append(Message("handwritten.cells-gone", file=path, cells=", ".join(gone), assignment=name))
     if changed := [
         label for label, cell in written.items() if label in known and _differs(known[label], cell)
     ]:
         notices.append(
-            f"{path} has changed {', '.join(changed)} since it was generated. To grade by that, run "
-            f"`nbgrader generate_assignment {name} --force`, then `riskgrader regrade {name}`"
+            Message("handwritten.cells-changed", file=path, cells=", ".join(changed), assignment=name)
         )
     # A test that comes with a new question, or under a new name, is not simply one more check of the same work.
     if gone or not all(cell.role == "test" and not REWRITTEN.search(cell.source) for cell in new.values()):
         if new:
             notices.append(
-                f"{path} has gained {', '.join(new)}, which the grading leaves out: only tests can be added after "
-                f"release, written out in full and with no cell removed. {_as_new(source)}"
+                Message("handwritten.cells-gained", file=path, cells=", ".join(new), advice=_as_new(source))
             )
         new = {}
     late = {label: cell for label, cell in known.items() if not cell.released and label in written}
@@ -111,7 +107,4 @@ def _differs(recorded: MasterCell, cell: SavedCell) -> bool:
 
 
 def _as_new(source: Path) -> str:
-    return (
-        f"If nobody has handed in yet, run `nbgrader generate_assignment {shlex.quote(source.name)} --force`; "
-        "otherwise release that part as an assignment of its own"
-    )
+    return Message("handwritten.as-new", assignment=shlex.quote(source.name))

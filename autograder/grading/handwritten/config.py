@@ -5,6 +5,7 @@ from typing import Any
 
 from traitlets.config.loader import LazyConfigValue
 
+from autograder.language.message import Message
 from autograder.model.course import NBGRADER_CONFIG, Course
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
@@ -29,10 +30,7 @@ class Config:
             return value.get_value(default) if isinstance(value, LazyConfigValue) else value
 
         if setting("CourseDirectory", "directory_structure", STRUCTURE).replace("\\", "/") != STRUCTURE:
-            raise Problem(
-                f"{NBGRADER_CONFIG} changes CourseDirectory.directory_structure, and riskgrader reads only "
-                f"{STRUCTURE}. Grade this course with `nbgrader autograde`."
-            )
+            raise Problem(Message("handwritten.other-structure", file=NBGRADER_CONFIG, structure=STRUCTURE))
         limits = course.settings.limits
         timeout = setting(
             "Execute", "timeout", setting("ExecutePreprocessor", "timeout", limits.cell_seconds)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from autograder.language.message import Message
 from autograder.sandbox.wire import CUT_OUTPUT
 
 # Python prints a warning's place and text, then the line that caused it.
@@ -25,7 +26,7 @@ class Credit:
 
 def credit(outputs: Outputs, source: str, points: float, harmless: str) -> Credit:
     if outputs == [CUT_OUTPUT] or (CUT_OUTPUT in outputs and "stderr" in source):
-        return Credit(None, "may have lost its verdict, because too much was printed")
+        return Credit(None, Message("handwritten.verdict-lost"))
     if _complaint(outputs, harmless, warnings_count="warn(" in source):
         return Credit(0.0, complained=True)
     results = [output["data"] for output in outputs if output["output_type"] == "execute_result"]
@@ -33,9 +34,9 @@ def credit(outputs: Outputs, source: str, points: float, harmless: str) -> Credi
     if value is None:
         return Credit(points)
     if value > points + ROUNDING:
-        return Credit(None, f"gives {value:g} as partial credit, above its {points:g}")
+        return Credit(None, Message("handwritten.credit-too-high", value=value, points=points))
     if not value >= 0:
-        return Credit(0.0, f"gives {value:g} as partial credit, counted as 0")
+        return Credit(0.0, Message("handwritten.credit-negative", value=value))
     return Credit(min(value, points))
 
 

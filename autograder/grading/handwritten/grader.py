@@ -24,6 +24,7 @@ from autograder.grading.handwritten.script import Script, blank_verdict, loses_p
 from autograder.grading.handwritten.support import Support
 from autograder.grading.holding import held
 from autograder.language import phrase
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.ipynb import as_file
 from autograder.model.result import Result, Verdict
@@ -96,7 +97,7 @@ class HandwrittenGrader:
                 kept |= files
                 runs.append((script, files))
                 if notebook.file != master.file:
-                    notes.append(f"graded {notebook.file} as {master.file}")
+                    notes.append(Message("handwritten.graded-as", file=notebook.file, expected=master.file))
                 result.repairs.extend(
                     n for n in (*notes, *script.restored.repairs) if n not in result.repairs
                 )
@@ -167,17 +168,15 @@ class HandwrittenGrader:
         return verdicts
 
     def _flags(self, submission: Submission, found: dict[str, Found]) -> list[str]:
-        flags = []
+        flags: list[str] = []
         used = {notebook.file for notebook in found.values()}
         others = [PurePosixPath(file).name for file in submission.notebooks if file not in used]
         for master in self.masters:
             if master.name not in found:
-                aside = f" ({', '.join(others[:5])} is something else)" if others else ""
-                flags.append(f"{master.file} was not handed in{aside}, and scores 0")
+                key = "handwritten.absent-beside" if others else "handwritten.absent"
+                flags.append(Message(key, file=master.file, others=others[:5]))
             elif text_kept(found[master.name].cells, master) < SUSPICIOUS:
-                flags.append(
-                    f"{found[master.name].file} has little of the released text: is it another assignment?"
-                )
+                flags.append(Message("handwritten.little-text", file=found[master.name].file))
         return flags
 
     @staticmethod

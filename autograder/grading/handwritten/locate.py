@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from autograder.grading.handwritten.master import Master, squeezed
+from autograder.language.message import Message
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import Submission, Unreadable
 
@@ -51,8 +52,13 @@ def locate(submission: Submission, masters: list[Master], chosen: str | None) ->
             if any(cells_of(file) != cells_of((named or candidates)[0]) for file in named or candidates):
                 raise Unreadable(
                     "several",
-                    f"several notebooks could be {master.file}: {', '.join(candidates[:5])}. Choose with "
-                    f"`riskgrader grade {submission.folder.name} --student {submission.student} --notebook FILE`.",
+                    Message(
+                        "handwritten.several",
+                        expected=master.file,
+                        candidates=", ".join(candidates[:5]),
+                        assignment=submission.folder.name,
+                        student=submission.student,
+                    ),
                 )
             files[master.name] = (named or candidates)[0]
         elif master.file in strays:
@@ -78,6 +84,5 @@ def _likeness(cells: list[SavedCell], master: Master) -> float:
 def _foreign(file: str, master: Master) -> Unreadable:
     return Unreadable(
         "other",
-        f"{file} is not the released {master.file}: too few of its cells are there. "
-        "Ask the student for the right file, or mark it with `riskgrader override`.",
+        Message("handwritten.other-notebook", file=file, expected=master.file),
     )

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, column, select, table
 
 from autograder.gradebook import tables
 from autograder.gradebook.layout import Slot, read_layout
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
@@ -74,8 +75,7 @@ def read_masters(db: Connection, course: Course, assignment: str) -> list[Master
     layout = read_layout(db, assignment)
     if not layout or not layout.notebooks:
         raise Problem(
-            f"{course.source(assignment)} has no assignment.toml, so it is a plain nbgrader assignment, and the "
-            f"gradebook has none of its notebooks. Run `nbgrader generate_assignment {assignment}` first."
+            Message("handwritten.not-generated", folder=course.source(assignment), assignment=assignment)
         )
     masters = []
     for name, id in layout.notebooks.items():
@@ -108,8 +108,7 @@ def _outline(course: Course, assignment: str, file: str, names: set[str]) -> lis
         if cells and names <= {cell.labels[0] for cell in cells if cell.labels}:
             return cells
     raise Problem(
-        f"Neither {paths[0]} nor {paths[1]} has all the cells that the gradebook lists for it. "
-        f"Restore one of them, or run `nbgrader generate_assignment {assignment} --force`."
+        Message("handwritten.cells-missing", first=paths[0], second=paths[1], assignment=assignment)
     )
 
 
@@ -142,6 +141,5 @@ def _require_python(kernelspec: dict[str, Any], assignment: str, notebook: str) 
     language = str(kernelspec.get("language") or kernelspec.get("name") or "python")
     if "python" not in language.casefold():
         raise Problem(
-            f"{assignment}/{notebook}.ipynb is for a {language} kernel, and riskgrader runs only Python. "
-            f"Grade it with `nbgrader autograde {assignment}`; `riskgrader export` reads those marks too."
+            Message("handwritten.other-kernel", assignment=assignment, notebook=notebook, language=language)
         )

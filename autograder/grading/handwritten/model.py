@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.grading.handwritten.script import Script, loses_points, shared_out
+from autograder.language.message import Message
 from autograder.model.result import Verdict
 from autograder.sandbox.protocol import Reply
 
@@ -22,7 +23,7 @@ class Model:
         for script, replies in self._runs():
             for name, verdict in script.mark(replies, lambda obstacle: True).items():
                 if verdict.held:
-                    causes[name] = f"the model answer fails too, as {verdict.held}"
+                    causes[name] = Message("handwritten.model-held", cause=verdict.held)
                     first_hold = first_hold or causes[name]
                 elif loses_points(verdict):  # perhaps only for want of what an earlier cell could not make
                     causes[name] = first_hold or _own_fault(name, verdict)
@@ -41,8 +42,7 @@ class Model:
 
 
 def _own_fault(name: str, verdict: Verdict) -> str:
-    error = verdict.traceback.rpartition("\n")[2][:200] or f"{verdict.score:g} out of {verdict.max_score:g}"
-    return (
-        f"the model answer fails the test {name} too ({error}). Correct it in source/, then run "
-        "`nbgrader generate_assignment --force` on the assignment"
+    error = verdict.traceback.rpartition("\n")[2][:200] or Message(
+        "handwritten.out-of", score=verdict.score, points=verdict.max_score
     )
+    return Message("handwritten.model-fails", test=name, error=error)

@@ -7,6 +7,7 @@ from itertools import takewhile
 from autograder.dialects.python.syntax import bound_names
 from autograder.grading.handwritten.align import in_order
 from autograder.grading.handwritten.master import Master, MasterCell, squeezed
+from autograder.language.message import Message
 from autograder.model.saved import SavedCell
 
 
@@ -67,7 +68,7 @@ def restore(saved: list[SavedCell], master: Master) -> Restored:
         for absent in lost[position]:
             restored.pieces.append(Piece(absent.kind, absent.source, absent))
             if absent.released:
-                notes["put back"].append(absent.name)
+                notes["handwritten.put-back"].append(absent.name)
         if cell is None:
             break
         known, text, label = found.get(position), squeezed(cell.source), labelled[position]
@@ -76,12 +77,12 @@ def restore(saved: list[SavedCell], master: Master) -> Restored:
                 Piece(known.kind, cell.source if known.answer else known.source, known, cell)
             )
             if label is None:
-                notes["recognised without their metadata"].append(known.name)
+                notes["handwritten.recognised"].append(known.name)
         elif label is not None and text == master.cells[label].shown:
-            notes["dropped a second copy of"].append(master.cells[label].name)
+            notes["handwritten.second-copy"].append(master.cells[label].name)
         else:
             restored.pieces.append(Piece(cell.kind, cell.source, None, cell, text not in master.texts))
-    restored.repairs = [f"{master.file}: {what} {', '.join(names)}" for what, names in notes.items()]
+    restored.repairs = [Message(key, file=master.file, cells=names) for key, names in notes.items()]
     return restored
 
 

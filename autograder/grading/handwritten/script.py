@@ -10,6 +10,7 @@ from autograder.grading.handwritten.restore import Piece, restore
 from autograder.grading.holding import cause_of, held
 from autograder.language import phrase
 from autograder.language.code_span import code_span
+from autograder.language.message import Message
 from autograder.model.ipynb import KERNEL, Node, free_cell
 from autograder.model.result import Outcome, Verdict
 from autograder.model.saved import SavedCell
@@ -125,7 +126,7 @@ class Script:
             return self._failed(replace(verdict, traceback="\n".join(trace)), cause)
         earned = credit(reply.outputs, cell.source, verdict.max_score, self.harmless)
         if earned.doubt:
-            self.flags.append(f"the test {verdict.title} {earned.doubt}")
+            self.flags.append(Message("handwritten.test-doubt", test=verdict.title, doubt=earned.doubt))
         if earned.score is None:
             return self._for_a_person(verdict)
         full = earned.score == verdict.max_score and not earned.complained

@@ -1,6 +1,7 @@
 """Which edition of their notebook a student handed in. Its data say so, or else the tag in its heading."""
 
 from autograder.dialects.python.syntax import literals
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import HEADING_TAG
@@ -25,9 +26,10 @@ def edition_handed_in(course: Course, current: Variant, saved: list[SavedCell]) 
     if marked in lost or (lost and marked is None and not has_all_data):
         number = marked or lost[0]
         raise Problem(
-            f"{record_path(course, student, assignment, number)} is missing, and this notebook "
-            f"{'is' if marked else 'may be'} of that edition. Restore the file from your backup and grade again, or "
-            "mark the work with `riskgrader override`."
+            Message(
+                "grading.edition-missing" if marked else "grading.edition-maybe-missing",
+                file=record_path(course, student, assignment, number),
+            )
         )
     texts = {cell.source for cell in saved}
 

@@ -21,6 +21,7 @@ from autograder.grading.templated.marking import mark
 from autograder.grading.templated.provenance import Classmates, foreign_data
 from autograder.grading.templated.script import Script
 from autograder.grading.templated.substitution import Substitution, may_apply
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import Node, as_file
@@ -87,8 +88,9 @@ class TemplatedGrader:
         record = self._record_digest(student)
         if (current := read_record(self.course, student, name)) is None:
             raise Problem(
-                f"{record_path(self.course, student, name)} is missing, so this student's data are unknown. "
-                f"Restore it from your backup or, if they never got a notebook, run `riskgrader release {name}`."
+                Message(
+                    "grading.record-missing", file=record_path(self.course, student, name), assignment=name
+                )
             )
         file = submission.notebook_that_counts(f"{name}.ipynb", chosen)
         saved = read_cells(submission.read_notebook(file), file, submission.limits)
@@ -97,16 +99,16 @@ class TemplatedGrader:
         script = Script(asked, variant, saved, file)
         files, repairs = submission.files_beside(file)
         if file != f"{name}.ipynb":
-            repairs.append(f"graded {file}, which has another name")
+            repairs.append(Message("grading.other-name", file=file))
         repairs += submission.timestamp_repairs
         foreign = foreign_data(saved, variant)
         carries = self.classmates.owning(foreign, student)
-        flags = [f"the notebook carries the data of {other}; graded on their own" for other in carries]
+        flags = [Message("grading.carries-data", classmate=other) for other in carries]
         if differs_from_latest(self.course, variant, current):
-            flags.append(f"handed in edition {variant.edition} of their notebook, and was graded on it")
+            flags.append(Message("grading.earlier-edition", edition=variant.edition))
         others = [] if chosen else _other_versions(submission, file, saved)
         if others:
-            flags.append(f"{file} was graded, and {others[0]} was not; `grade --notebook` picks it")
+            flags.append(Message("grading.other-notebook", file=file, other=others[0]))
         job = script.job(files, submission.limits, tuple(map(str, self.course.off_limits)))
         memos: list[Memo] = []
 
@@ -152,10 +154,7 @@ class TemplatedGrader:
     def _asked_in(self, variant: Variant) -> Assignment:
         asked = self.assignment.asked_in(variant)
         if variant.picked and not asked.questions:
-            raise Problem(
-                f"No exercise that {variant.student} was given still counts, so there is nothing to mark. "
-                "Bring one back, or use `riskgrader excuse` or `riskgrader override`."
-            )
+            raise Problem(Message("grading.nothing-counts", student=variant.student))
         return asked
 
     def _graded(self, result: Result, cells: list[Node | Marked]) -> Graded:

@@ -18,6 +18,7 @@ from autograder.grading.templated.job import Mishap, Observed, Spot
 from autograder.grading.templated.nothing import why_no_return, why_none
 from autograder.language import french_spacing, phrase
 from autograder.language.code_span import code_span
+from autograder.language.message import Message
 from autograder.model.result import Outcome, Verdict
 
 OTHER_METHOD = "other_method"  # the mistake of an answer whose code breaks what its question demands
@@ -115,7 +116,7 @@ class Judge:
         """Tell staff of a choice between values, and give what the student should read about it."""
         name, cell = question.name, seen.cell
         if seen.replaced:
-            self.repairs.append(f"{name} was set again in cell {cell}, and that value counts")
+            self.repairs.append(Message("grading.set-again", question=name, cell=cell))
             if (old := self._read(question, seen.replaced)).fault is None:
                 self.corrected[name] = seen.position, self._diagnose(question, old, seen.replaced)
         if verdict.outcome == "correct":
@@ -127,8 +128,7 @@ class Judge:
         ]
         if right:
             self.flags.append(
-                f"{name} was marked on cell {cell}, but is right in cell {right[0].cell}; "
-                f"if that is the answer meant, use `riskgrader override --question {name}`"
+                Message("grading.right-elsewhere", question=name, cell=cell, right=right[0].cell)
             )
         if right or name in self.corrected:
             return [self.say("several-values", name=name, place=seen.place)]
@@ -188,7 +188,7 @@ class Judge:
         name, fault = question.name, str(answer.fault)
         if fault in ("missing", "printed") and seen.unrun:
             self.flags.append(
-                f"the code of {name} never ran: cell {seen.unrun.number} is a {seen.unrun.kind} cell, not a code cell"
+                Message("grading.never-ran", question=name, cell=seen.unrun.number, kind=seen.unrun.kind)
             )
             verdict = replace(verdict, work=seen.unrun.source, cell=seen.unrun.number)
             return self._slipped(

@@ -11,6 +11,7 @@ from autograder.grading.holding import cause_of, held
 from autograder.grading.templated.findings import Findings
 from autograder.grading.templated.judge import Judge
 from autograder.language import phrase
+from autograder.language.message import Message
 from autograder.model.result import Result, Verdict
 
 
@@ -22,8 +23,7 @@ def mark(assignment: Assignment, keys: Mapping[str, Key], findings: Findings) ->
         try:
             if question.name not in findings.asked or part.name not in keys:
                 raise LookupError(
-                    f"{part.exercise.place[0]}: {question.name} is not in this student's notebook. Give it its old "
-                    "name again, add it to `drop` in assignment.toml, or use `riskgrader override --question`."
+                    Message("grading.question-absent", file=part.exercise.place[0], question=question.name)
                 )
             if part.name not in judges:
                 judges[part.name] = Judge(keys[part.name], part.templates[language], language)

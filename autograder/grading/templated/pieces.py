@@ -9,6 +9,7 @@ from autograder.dialects.interface import Syntax
 from autograder.grading.templated.added_prose import added_prose, released_length
 from autograder.grading.templated.align import is_untouched, primaries
 from autograder.language import LANGUAGES, phrase
+from autograder.language.message import Message
 from autograder.model.saved import SavedCell
 from autograder.model.variant import PROSE, Cell
 from autograder.sandbox.statement import Statement
@@ -57,7 +58,7 @@ def take_apart(
             continue
         original, primary = released[index], index if chosen[index] == position else None
         if primary is None:
-            notes.repairs["cells that were pasted twice count once"].append(original.id)
+            notes.repairs[Message("grading.pasted-twice")].append(original.id)
         if original.role not in ("answer", "written"):
             pieces += _read_only(cell, released, index, primary, homeless, notes, syntax)
         elif primary is not None or (
@@ -108,7 +109,7 @@ def _read_only(
                 notes.unfamiliar[original.question] = cell.number
         yield from [*restored, *added] if before_written else [*added, *restored]
     else:
-        notes.repairs["read-only cells that were edited were restored"].append(original.id)
+        notes.repairs[Message("grading.edited-cells")].append(original.id)
         added_code = _added_code(cell, original, syntax)
         defined = syntax.bound_names(added_code)
         if original.role in ("data", "given"):
@@ -125,8 +126,7 @@ def _read_only(
             parsed = syntax.statements(added_code) or ()
             if refused := [statement for statement in parsed if statement.alters & settled]:
                 notes.flags.append(
-                    f"cell {cell.number} is a check, so the code added to it did not set "
-                    f"{min(refused[0].alters & settled)}"
+                    Message("grading.code-in-check", cell=cell.number, name=min(refused[0].alters & settled))
                 )
             if parsed and (kept := _without(added_code, refused, syntax)).strip():
                 yield Piece(kind, kept, cell, own=True)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from autograder.dialects.python.syntax import bound_names, literals
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import HEADING_TAG
@@ -22,7 +23,7 @@ def require_this_assignment(
     if marked and variant.assignment not in marked:
         raise Unreadable(
             "other",
-            f"{file} is a notebook of {min(marked)}, not of {variant.assignment}. Ask for the right one.",
+            Message("grading.other-assignment", file=file, other=min(marked), assignment=variant.assignment),
         )
     if marked or any(variant.cells[index].question for index in found if index is not None):
         return
@@ -30,7 +31,7 @@ def require_this_assignment(
     if all(asked.isdisjoint(bound_names(cell.source)) for cell in saved if cell.kind == "code"):
         raise Unreadable(
             "other",
-            f"{file} holds no question or answer of {variant.assignment}. Ask for the right notebook.",
+            Message("grading.no-question", file=file, assignment=variant.assignment),
         )
 
 

@@ -12,6 +12,7 @@ from autograder.grading.templated.align import recognise
 from autograder.grading.templated.pieces import Notes, Piece, take_apart
 from autograder.grading.templated.provenance import require_this_assignment
 from autograder.grading.templated.written import gather_written
+from autograder.language.message import Message
 from autograder.model.saved import SavedCell
 from autograder.model.variant import PROSE, Cell, Variant
 
@@ -30,13 +31,16 @@ def restore(saved: list[SavedCell], variant: Variant, file: str, syntax: Syntax 
     found = recognise(saved, released, syntax)
     require_this_assignment(saved, found, variant, file)
     if not _kept_labels(saved, found, released):
-        notes.repairs["cell metadata was lost, so cells were recognised by their text"] = []
+        notes.repairs[Message("grading.metadata-lost")] = []
     pieces = take_apart(saved, found, released, notes, syntax)
     _assign_questions(pieces, released, syntax)
     _adopt_answers(pieces, released, syntax)
     _find_unrun_answers(pieces, released)
     pieces = _put_back(gather_written(pieces, released, notes), released, notes)
-    repairs = [f"{note}: {_some(ids)}" if ids else note for note, ids in notes.repairs.items()]
+    repairs = [
+        Message("grading.cells-repaired", repair=note, cells=_some(ids)) if ids else note
+        for note, ids in notes.repairs.items()
+    ]
     return Restored(pieces, repairs, notes.flags)
 
 
@@ -112,7 +116,7 @@ def _put_back(pieces: list[Piece], released: list[Cell], notes: Notes) -> list[P
             continue
         answer = cell.role in ("answer", "written")
         if not answer:
-            notes.repairs["deleted cells were restored"].append(cell.id)
+            notes.repairs[Message("grading.deleted-cells")].append(cell.id)
         at = places.get(index - 1, -1) + 1
         if cell.role in ("data", "given"):
             at = min(at, first_later)
@@ -127,4 +131,4 @@ def _put_back(pieces: list[Piece], released: list[Cell], notes: Notes) -> list[P
 def _some(names: list[str]) -> str:
     distinct = list(dict.fromkeys(names))
     listed, more = ", ".join(distinct[:NAMED_CELLS]), len(distinct) - NAMED_CELLS
-    return f"{listed} and {more} more" if more > 0 else listed
+    return Message("grading.and-more", listed=listed, more=more) if more > 0 else listed

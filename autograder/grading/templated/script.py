@@ -11,6 +11,7 @@ from autograder.grading.templated.job import Plan
 from autograder.grading.templated.marking import mark
 from autograder.grading.templated.pieces import Piece
 from autograder.grading.templated.restore import restore
+from autograder.language.message import Message
 from autograder.model.ipynb import Node
 from autograder.model.limits import Limits
 from autograder.model.result import Result
@@ -70,7 +71,12 @@ class Script:
                 return
             if failure := replies[step].failure:
                 raise SandboxError(
-                    f"a released cell failed ({failure.kind} {failure.name}: {failure.message})"
+                    Message(
+                        "grading.released-cell-failed",
+                        kind=failure.kind,
+                        name=failure.name,
+                        error=failure.message,
+                    )
                 )
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from autograder.grading.templated.pieces import Notes, Piece
+from autograder.language.message import Message
 from autograder.model.variant import Cell
 from autograder.release.cells import mention_of
 
@@ -37,14 +38,14 @@ def gather_written(pieces: list[Piece], released: list[Cell], notes: Notes) -> l
             gone = set(map(id, merged))
             pieces = [piece for piece in [*pieces[:at], answer, *pieces[at:]] if id(piece) not in gone]
     notes.flags += [
-        f"{name} left blank, unless the answer is in its statement, cell {number}, which is not as on record"
+        Message("grading.blank-unless-in-statement", question=name, cell=number)
         for name, number in notes.unfamiliar.items()
         if name in blank
     ]
     strays = [piece for piece in _free(pieces) if piece.kind != "code" and not piece.unrun]
     if blank and strays:
         notes.flags.append(
-            f"{', '.join(blank)} left blank, but cell {strays[0].number} holds prose that may be the answer"
+            Message("grading.blank-but-prose", questions=", ".join(blank), cell=strays[0].number)
         )
     return pieces
 

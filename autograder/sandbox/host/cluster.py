@@ -9,7 +9,9 @@ from concurrent.futures import Future, InvalidStateError
 from pathlib import Path
 from typing import Any, Self
 
+from autograder.language.message import Message
 from autograder.model.errors import Problem
+from autograder.model.note import reason_of
 from autograder.sandbox import wire
 from autograder.sandbox.guest.confinement import why_unconfinable
 from autograder.sandbox.host.pool import Pool
@@ -36,17 +38,11 @@ class ClusterPool:
         try:
             import distributed
         except ImportError:
-            raise Problem(
-                "Grading on a scheduler needs Dask. Install riskgrader with its `dask` extra, "
-                "here and on the whole cluster."
-            ) from None
+            raise Problem(Message("sandbox.no-dask")) from None
         try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise Problem(
-                f"No Dask scheduler answers at {address} ({error}). "
-                "Check the address, or start one with `dask scheduler`."
-            ) from None
+            raise Problem(Message("sandbox.no-scheduler", address=address, error=reason_of(error))) from None
         self._settings = confined, tuple(preload), tuple((data or {}).items())
         self._pending: dict[Future[list[Reply]], Any] = {}  # Dask drops a task that nobody holds
 
@@ -99,7 +95,11 @@ class ClusterPool:
 
     def _fail(self, future: Future[list[Reply]], error: BaseException) -> None:
         with contextlib.suppress(InvalidStateError):  # the caller has cancelled it
-            future.set_exception(SandboxError(f"The cluster failed: {type(error).__name__}: {error}"))
+            future.set_exception(
+                SandboxError(
+                    Message("sandbox.cluster-failed", kind=type(error).__name__, error=reason_of(error))
+                )
+            )
 
 
 def _run_on_worker(job: Job, confined: bool, preload: tuple[str, ...], data: Folders) -> bytes:
@@ -114,7 +114,7 @@ def _worker_pool(confined: bool, preload: tuple[str, ...], data: Folders) -> Poo
     from distributed import get_worker
 
     if confined and (reason := why_unconfinable()):
-        raise SandboxError(f"A worker cannot confine student code. {reason}")
+        raise SandboxError(Message("sandbox.worker-unconfined", reason=reason))
     pool = Pool(get_worker().state.nthreads, confined=confined, preload=preload, data=dict(data))
     atexit.register(pool.close)
     return pool

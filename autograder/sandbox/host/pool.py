@@ -8,6 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
+from autograder.language.message import Message
+from autograder.model.note import reason_of
 from autograder.sandbox.host.launcher import ForkServer, Lane, Spawner, settings_for
 from autograder.sandbox.host.supervisor import Supervisor
 from autograder.sandbox.protocol import Job, Reply, SandboxError
@@ -33,7 +35,7 @@ class Pool:
         data: Mapping[str, Path] | None = None,
     ) -> None:
         if confined and not CAN_FORK:
-            raise SandboxError("Student code can be confined on Linux only.")
+            raise SandboxError(Message("sandbox.linux-only"))
         self.workers = workers
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="sandbox")
         self._settings = settings_for(confined, preload, hidden, data or {})
@@ -71,7 +73,9 @@ class Pool:
         while True:
             with self._lock:
                 if self._failed_starts >= _TRIES:
-                    raise SandboxError(f"The sandbox could not start.\n{self._complaint}".strip())
+                    raise SandboxError(
+                        Message("sandbox.no-start-complaint", complaint=f"\n{self._complaint}".rstrip())
+                    )
                 server, lane = self._servers[-1], self._idle.pop() if self._idle else None
             try:
                 lane = lane or server.open_lane()
@@ -81,7 +85,13 @@ class Pool:
                     lane.close()
                 failures += self._recover(server, started=lane is not None)
                 if failures == _TRIES or self._closing.is_set():
-                    raise SandboxError(f"The sandbox failed: {error}\n{self._complaint}".strip()) from error
+                    raise SandboxError(
+                        Message(
+                            "sandbox.failed",
+                            error=reason_of(error),
+                            complaint=f"\n{self._complaint}".rstrip(),
+                        )
+                    ) from error
             else:
                 with self._lock:
                     self._failed_starts = 0
@@ -107,7 +117,7 @@ class Pool:
         try:
             self._servers.append((ForkServer if CAN_FORK else Spawner)(self._settings))
         except OSError as error:
-            raise SandboxError(f"The sandbox could not start: {error}") from error
+            raise SandboxError(Message("sandbox.no-start", error=reason_of(error))) from error
 
     def _stop_server(self) -> None:
         self._complaint = self._servers[-1].close()

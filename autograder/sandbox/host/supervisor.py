@@ -10,6 +10,7 @@ import threading
 import time
 from dataclasses import replace
 
+from autograder.language.message import Message
 from autograder.sandbox import scratch, wire
 from autograder.sandbox.host.launcher import Child, Lane
 from autograder.sandbox.host.meter import TICK, Meter
@@ -53,7 +54,7 @@ class Supervisor:
         messages = [reply.failure.message for reply in self.replies if reply.failure]
         refused = any(f"[Errno {errno.ENOSPC}]" in message for message in messages)
         if refused and shutil.disk_usage(self.lane.folder).free < scratch.room_for(self.job):
-            raise OSError(f"{self.lane.folder.parent} is short of space. Free some, or set TMPDIR.")
+            raise OSError(Message("sandbox.no-space", folder=self.lane.folder.parent))
 
     def attempt(self) -> None:
         """Run the job from its start in a new child, until it ends or the child does."""
@@ -84,7 +85,9 @@ class Supervisor:
                 return
             if chunk == b"":
                 break
-        raise ChildProcessError(f"a job could not start. {self.unread[-1000:].decode(errors='replace')}")
+        raise ChildProcessError(
+            Message("sandbox.job-no-start", error=self.unread[-1000:].decode(errors="replace"))
+        )
 
     def follow(self, child: Child) -> Failure | None:
         """Take replies in. Gives the reason if it is we who must stop the child."""
@@ -193,7 +196,7 @@ class Supervisor:
 
     def receive(self, child: Child, seconds: float = TICK) -> bytes | None:
         if self.closing.is_set():
-            raise SandboxError("The pool was closed before this job ended.")
+            raise SandboxError(Message("sandbox.closed"))
         return child.receive(seconds)
 
 
