@@ -18,6 +18,7 @@ from autograder.model.errors import Problem
 
 PACKAGE = Path(autograder.__file__).parent
 BUILT_IN = {"lists.joined", "lists.clause"}  # worded by code
+TERMINAL_ONLY = ("cli/", "bridge/", "platforms/gradescope/run.py", "web/server.py")
 
 
 def entries(folder: str) -> dict[str, dict[str, str]]:
@@ -82,6 +83,16 @@ def test_each_message_exists_and_gets_its_fields():
             if None not in given and (lacking := set().union(*map(fields, templates)) - given):
                 faults.append(f"{file}: {key.value} lacks {lacking}")
     assert faults == []
+
+
+def test_no_problem_that_a_page_can_show_is_in_english_alone():
+    bare = [
+        f"{file}:{call.lineno}"
+        for file, call in calls("Problem", "WrongCall")
+        if not file.startswith(TERMINAL_ONLY)
+        and isinstance(call.args[0], ast.Constant | ast.JoinedStr | ast.BinOp)
+    ]
+    assert not bare, " ".join(bare)
 
 
 def test_each_entry_is_used():
