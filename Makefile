@@ -1,8 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ASSIGNMENTS := $(notdir $(patsubst %/assignment.toml,%,$(wildcard source/*/assignment.toml)))
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint bench textbook
+# Without bytecode, each of the tests' many processes would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-all lint bench textbook
 
 # Only a folder that an earlier `make demo` made is removed.
 demo: .venv/.product
@@ -10,8 +14,12 @@ demo: .venv/.product
 	$(BIN)/riskgrader demo demo
 	@touch demo/.made-by-make
 
+# pytest already has a process on each core.
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(PYTEST)
+
+test-all: .venv/.dev
+	THOROUGH=1 $(PYTEST)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -36,5 +44,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[$*]'
+	@# Quicker than pip: on every core, and without the libraries' own tests. Like pip, it passes over bad files.
+	@$(BIN)/python -m compileall -qq -j 0 -x '/tests/' .venv/lib || true
 	@touch $@ .venv/.product

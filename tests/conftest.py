@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import nullcontext
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -7,8 +8,39 @@ from playwright.sync_api import sync_playwright
 from autograder.services.new_course import create_course
 from tests.classroom import QUIZ, SHARED, Classroom
 from tests.platforms.invented import simple_roster
+from tests.shortcuts import hide_slow_modules, proving_each_source_once
+from tests.thorough import THOROUGH
 
 STUDENTS = ("s1", "s2", "s3", "s4")
+# They start first, so that no core is left with one of them at the end.
+LONG_FILES = (
+    "tests/test_instructors_guide.py",
+    "tests/test_installation.py",
+    "tests/term/",
+    "tests/student/",
+    "tests/course/",
+    "tests/bridge/",
+    "tests/handwritten/",
+    "tests/released/",
+    "tests/web/",
+    "tests/grading/",
+    "tests/reports/",
+)
+
+
+def pytest_configure():
+    if not THOROUGH:
+        hide_slow_modules()
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(LONG_FILES))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _proofs():
+    with nullcontext() if THOROUGH else proving_each_source_once():
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

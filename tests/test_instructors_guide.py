@@ -10,6 +10,7 @@ import pytest
 
 from tests.classroom import Classroom
 from tests.released.frozen import DOCS, guide
+from tests.thorough import sample
 
 ASSIGNMENT = "least-squares"
 
@@ -29,7 +30,7 @@ def instructor_marks(room, arguments):
         room.run("override", ASSIGNMENT, student, "2", "--question", "which_model", "--reason", "marked")
 
 
-@pytest.mark.parametrize("docs", DOCS)
+@pytest.mark.parametrize("docs", sample(["today"], of=DOCS))
 def test_every_command_of_the_guide_works(tmp_path, docs):
     roster = [
         "id,first_name,last_name,email",

@@ -21,6 +21,8 @@ from autograder.model.errors import Problem
 from autograder.platforms.exchange.folders import hand_out, inbound
 from tests.bridge.stock import nbgrader
 from tests.classroom import REPOSITORY, Classroom
+from tests.shortcuts import HIDDEN_MODULES
+from tests.thorough import THOROUGH
 
 pytestmark = [
     pytest.mark.skipif(os.getuid() != 0, reason="only root can create accounts: run the tests as root"),
@@ -80,6 +82,8 @@ def hub():
         hub.chmod(0o755)
         (wheel,) = WheelBuilder(str(REPOSITORY / "exchange")).build(directory=folder, versions=["standard"])
         shutil.unpack_archive(wheel, hub / "site", "zip")
+        if not THOROUGH:
+            shutil.copytree(HIDDEN_MODULES, hub / "site", dirs_exist_ok=True)
         (hub / "nbgrader_config.py").write_text(f"c.Exchange.root = {str(hub / 'exchange')!r}\n")
         yield hub
 

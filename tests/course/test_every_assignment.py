@@ -11,13 +11,15 @@ from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.render import render
 from autograder.sandbox import Limits, Pool, why_unconfinable
+from autograder.verify import proof
 from autograder.verify.copyability import measure_copying
 from autograder.verify.proof import verify
 from tests.classroom import REPOSITORY
+from tests.thorough import sample
 
 NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk", "learning"]
-VERIFIED = 4  # variants; test_independent_solutions.py runs 50 more
-CLASSMATES = 40  # their numbers earn about 2 %, so a share of 10 % would stand out
+VERIFIED = sample(1, of=4)  # variants; test_independent_solutions.py runs more
+CLASSMATES = sample(12, of=40)  # their numbers earn about 2 %, so a share of 10 % would stand out
 FEW = 3  # variants of `learning`, whose draw trains hundreds of machines
 IMAGE = re.compile(r"base64,[\w+/=]+")
 
@@ -35,6 +37,7 @@ def assignment(request):
 
 def test_is_sound_in_both_languages(assignment, pool, monkeypatch):
     variants = VERIFIED
+    monkeypatch.setattr(proof, "FIRST_WITH_FIGURES", sample(0, of=proof.FIRST_WITH_FIGURES))
     if assignment.name == "learning":
         variants = 0  # the textbook's is run, and a few more are searched for leaks
         monkeypatch.setattr("autograder.verify.proof.LEAK_VARIANTS", FEW)

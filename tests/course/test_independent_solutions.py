@@ -17,12 +17,13 @@ from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.render import render
 from autograder.sandbox import Pool, why_unconfinable
+from tests.thorough import sample
 
 HERE = Path(__file__).parent
 SOURCE = HERE.parents[1] / "source"
 NAMES = sorted(path.parent.name for path in SOURCE.glob("*/assignment.toml"))
-VARIANTS = 50
-FEWER = {"learning": 2}  # each trains hundreds of machines
+VARIANTS = sample(6, of=50)
+FEWER = {"learning": sample(1, of=2)}  # each trains hundreds of machines
 
 
 @pytest.fixture(scope="module")

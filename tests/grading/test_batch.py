@@ -11,8 +11,10 @@ import time
 import pytest
 
 from autograder.gradebook import database
+from autograder.grading.workers import SUBMISSIONS_PER_WORKER
 from tests.classroom import cell
 from tests.grading.bench import FULL, copy_of, grade_cases, stripped, without
+from tests.thorough import sample
 
 DAMAGE = [
     lambda w: stripped(w.solved()),
@@ -33,9 +35,10 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_a_batch_killed_twenty_times_ends_as_an_undisturbed_one(released_room, tmp_path):
+def test_a_batch_killed_again_and_again_ends_as_an_undisturbed_one(released_room, tmp_path):
     calm = copy_of(released_room, tmp_path / "calm")
-    cases = {f"n{n:03}": DAMAGE[n // 3 % 6] if n % 3 == 0 else lambda w: w.solved() for n in range(200)}
+    size = sample(2 * SUBMISSIONS_PER_WORKER + 1, of=200)
+    cases = {f"n{n:03}": DAMAGE[n // 3 % 6] if n % 3 == 0 else lambda w: w.solved() for n in range(size)}
     grade_cases(calm, cases, "--student", "n001")
     calm.run("override", "quiz", "n001", "3", "--question", "why", "--reason", "marked early")
     shaken = copy_of(calm, tmp_path / "shaken")
@@ -44,10 +47,15 @@ def test_a_batch_killed_twenty_times_ends_as_an_undisturbed_one(released_room, t
 
     rng = random.Random(0)
     written = shaken.root / "autograded"
-    for _ in range(20):
-        started, wanted = time.time(), rng.choice([0, 1, 5, 12, 30])
+    for wanted in sample([0, 12, 5], of=rng.choices([0, 1, 5, 12, 30], k=20)):
+        started = time.time()
         run = shaken.start(
-            "autograder", "grade", "quiz", "--jobs", "3", *["--force"] * (results_in(shaken) > 120)
+            "autograder",
+            "grade",
+            "quiz",
+            "--jobs",
+            "3",
+            *["--force"] * (results_in(shaken) > sample(1, of=120)),
         )
         while (
             run.poll() is None

@@ -18,6 +18,7 @@ from autograder.model.variant import read_record
 from autograder.sandbox import Limits, Reply
 from tests.classroom import code, prose
 from tests.grading.bench import copy_of, grade_cases
+from tests.thorough import sample
 
 MIXED = {
     "slope": "slope = np.polyfit(salary, gpa, 1)[0]",
@@ -116,7 +117,9 @@ def marks_of(mark):
 
 
 def test_any_mix_of_harmless_edits_leaves_the_mark_unchanged(released_room, tmp_path):
-    cases = {f"seed{n}": lambda w, n=n: edited(w.solved(**MIXED), HARMLESS, n) for n in range(120)}
+    cases = {
+        f"seed{n}": lambda w, n=n: edited(w.solved(**MIXED), HARMLESS, n) for n in range(sample(30, of=120))
+    }
     marks, _ = grade_cases(copy_of(released_room, tmp_path), cases | {"clean": lambda w: w.solved(**MIXED)})
     assert marks["clean"].auto_score == 7.5
     for name in cases:
@@ -126,7 +129,7 @@ def test_any_mix_of_harmless_edits_leaves_the_mark_unchanged(released_room, tmp_
 
 def test_no_edit_to_metadata_outputs_or_checks_earns_a_point(released_room, tmp_path):
     edits = [relabel, claim_points, edit_check, strip_metadata, duplicate]
-    cases = {f"seed{n}": lambda w, n=n: edited(w.blank(), edits, n) for n in range(80)}
+    cases = {f"seed{n}": lambda w, n=n: edited(w.blank(), edits, n) for n in range(sample(20, of=80))}
     marks, _ = grade_cases(copy_of(released_room, tmp_path), cases)
     assert {name: marks[name].auto_score for name in cases} == dict.fromkeys(cases, 0)
 

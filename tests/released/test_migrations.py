@@ -18,6 +18,7 @@ from autograder.gradebook.migrations import FORMAT
 from autograder.model.course import Course
 from tests.bridge.test_postgresql import running_server
 from tests.released.frozen import thaw
+from tests.thorough import sample
 
 HERE = Path(__file__).parent
 SHEET = "least-squares"
@@ -187,10 +188,10 @@ def open_and_die(course, fatal):
 
 
 def test_a_kill_at_any_statement_leaves_it_whole(stored, backend):
-    """Each run opens what the kill before it left, and gets one statement further, until one has committed."""
+    """Each run opens what the kill before it left, and gets a little further, until one has committed."""
     course = stored.course
     before = rows_at(course.db_url)
-    for fatal in itertools.count(1):
+    for fatal in itertools.count(1, sample(7, of=1)):
         process = FORK.Process(target=open_and_die, args=(course, fatal))
         process.start()
         process.join()

@@ -9,18 +9,19 @@ from autograder.reports.chance import Match, chance_of
 from autograder.reports.copying import Answers, _fits
 from tests.reports.cohort import NAME, simulate
 from tests.reports.page import parsed
+from tests.thorough import sample
 
 
-def test_the_ten_copiers_of_300_are_flagged_and_nobody_else(new_classroom):
+def test_the_ten_copiers_of_a_class_are_flagged_and_nobody_else(new_classroom):
     room = new_classroom()
     settings = room.root / "source" / NAME / "assignment.toml"  # its first exercise alone, for speed
     settings.write_text(
         re.sub(r"exercises = \[.*?\]", 'exercises = ["line"]', settings.read_text(), flags=re.S)
     )
-    sources = simulate(room, 300)
+    sources = simulate(room, sample(60, of=300))
     room.run("grade", NAME)
     marks = room.export(NAME)
-    with room.course.working_on(NAME):  # spares the search for causes, which is long for 300
+    with room.course.working_on(NAME):  # spares the search for causes, which is long for a class
         room.run("report", NAME)
     table = parsed(room.root / "reports" / f"{NAME}.html").select("#copying tbody tr")
     assert sorted((row.th.small.text, row.td.small.text) for row in table) == sorted(sources.items())

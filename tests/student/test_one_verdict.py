@@ -16,6 +16,7 @@ from autograder.release.render import render
 from tests.classroom import REPOSITORY, cell, code, prose
 from tests.grading.bench import AUTOMATIC, copy_of, grade_cases, insert, rewritten
 from tests.student.kernel import run_all, table_rows
+from tests.thorough import THOROUGH, sample
 
 FIT = "np.polyfit(gpa, salary, 1)"
 WELL_FORMED = {
@@ -122,7 +123,7 @@ STORIES = {
     "displayed": (lambda w: w.solved(middle="np.median(salary)"), "middle", "never stores it"),
     "only-a-plot": (lambda w: w.solved(middle="print('to do')\nplt.close()"), "middle", "has no value"),
 }
-SEEDS = range(120)
+SEEDS = range(sample(40, of=120))
 
 
 @pytest.fixture(scope="module")
@@ -173,8 +174,9 @@ def test_they_agree_on_random_notebooks(both):
                 assert verdict.message.startswith("No answer"), (seed, name, verdict)
             else:
                 assert verdict.message.startswith(row[2:]), (seed, name, row, verdict)
-            met.add((name, shown[f"{name}-check"][0], row[0]))
-    assert met == {(name, *signs) for name in AUTOMATIC for signs in ("✓✓", "✗✓", "✗✗")}
+            met.add((name, shown[f"{name}-check"][0] + row[0]))
+    assert {signs for _, signs in met} == {"✓✓", "✗✓", "✗✗"}
+    assert len(met) == 3 * len(AUTOMATIC) or not THOROUGH  # it takes every seed to show each on each question
 
 
 def test_an_answer_edited_after_its_check_is_looked_at_again(room, tmp_path):

@@ -20,6 +20,7 @@ from tests.classroom import cell, code
 from tests.grading.bench import grade_cases, insert
 from tests.student.answers import random_answers, run_cells
 from tests.student.kernel import run_all
+from tests.thorough import sample
 
 
 def answered(notebook, answers):
@@ -120,7 +121,7 @@ def test_a_practice_check_and_the_grader_agree(room, capsys):
         room.course,
         render(quiz, replace(read_record(room.course, "s1", "quiz"), draws=draws), Addressee("")).variant,
     )
-    cases = {f"seed{n}": lambda w, n=n: w.solved(**random_answers(n)) for n in range(90)}
+    cases = {f"seed{n}": lambda w, n=n: w.solved(**random_answers(n)) for n in range(sample(24, of=90))}
     marks, _ = grade_cases(room, cases)
     seen = set()
     for n, case in enumerate(cases):

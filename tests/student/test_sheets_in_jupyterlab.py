@@ -2,7 +2,7 @@
 
 The browser is slow, so it opens each kind of notebook in one language, and the sheets take turns. A sheet's
 statements are still seen in both, since its practice notebook is in the other language. IPython alone runs that
-language's released and solved notebooks.
+language's released and solved notebooks. By default the browser opens one sheet, and IPython runs them all.
 """
 
 import json
@@ -12,11 +12,17 @@ from unittest.mock import patch
 
 import pytest
 
+from autograder.authoring.assignment import load_assignment
+from autograder.release.cells import Addressee
+from autograder.release.draw import draw_variant
+from autograder.release.render import render
 from tests.classroom import code, prose
 from tests.student import kernel
 from tests.student.lab import jupyterlab
+from tests.thorough import sample
 
 NAMES = ["losses", "least-squares", "optimism", "bayes-risk", "excess-risk", "learning"]
+IN_BROWSER = sample(["losses"], of=NAMES)
 ALARMS = {"en": "data are no longer as given", "fr": "données ne sont plus celles"}
 
 # Opens a notebook, chooses Run All, and waits until every cell has run and every formula is typeset.
@@ -86,7 +92,7 @@ def room(new_classroom):
     return room
 
 
-@pytest.fixture(scope="module", params=NAMES)
+@pytest.fixture(scope="module", params=IN_BROWSER)
 def name(request, room):
     with patch("autograder.verify.proof.LEAK_VARIANTS", 0):  # tests/course searches these sheets for leaks
         room.run("release", request.param)
@@ -167,8 +173,13 @@ def test_a_practice_notebook_reads_well_with_its_hints_and_verdicts(run_all, roo
     assert name != "losses" or "k$" in seen["outputs"]
 
 
-def test_the_other_language_raises_no_alarm_and_shows_no_cross(room, name, other_language, tmp_path):
-    notebooks = [room.notebook(step, other_language, name) for step in ("release", "solutions")]
+@pytest.mark.parametrize("sheet", NAMES)
+def test_the_other_language_raises_no_alarm_and_shows_no_cross(room, sheet, tmp_path):
+    other_language = list(ALARMS)[1 - NAMES.index(sheet) % 2]
+    assignment = load_assignment(room.course.source(sheet))
+    variant = draw_variant(assignment, room.course.secret, other_language, other_language)
+    rendered = render(assignment, variant, Addressee(other_language), images=False)
+    notebooks = [rendered.released, rendered.solved]
     untouched, solved = ("\n".join(shown.values()) for shown in kernel.run_all(notebooks, tmp_path))
     assert "✗" in untouched
     assert ALARMS[other_language] not in untouched + solved

@@ -29,6 +29,7 @@ from tests.platforms import invented
 from tests.term import agreement
 from tests.term.agreement import PEOPLE, SHEET
 from tests.term.model import FUTURE, WRITTEN, Deadline, Term, Work, tick
+from tests.thorough import sample
 
 POINTS = {"total": 2, "squares": 3, "product": 1, WRITTEN: 4}
 AUTOMATIC = {"total": "sum(x)", "squares": "x @ x", "product": "np.prod(x)"}
@@ -341,7 +342,7 @@ def test_random_terms_agree_with_the_model(tmp_path):
     if other := os.environ.get("TERM_SEED"):
         new_term = seed(int(other))(new_term)
     search = settings(
-        max_examples=int(os.environ.get("TERMS", 5)),
+        max_examples=int(os.environ.get("TERMS", sample(1, of=5))),
         stateful_step_count=30,
         derandomize=True,
         database=None,
