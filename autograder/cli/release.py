@@ -80,16 +80,37 @@ def deadline(
     penalty: Annotated[
         float | None, typer.Option(min=0, max=100, help="Percent of the points lost per day started.")
     ] = None,
+    opens: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="Nothing is handed out before this time; or `none`.")
+    ] = None,
+    grace: Annotated[
+        int | None, typer.Option(metavar="MINUTES", help="Work this little late is on time.")
+    ] = None,
+    cut_off: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHEN", help="No work is taken after this time or a later extension; or `none`."
+        ),
+    ] = None,
 ) -> None:
-    """Set or show an assignment's deadline and its late penalty."""
+    """Set or show an assignment's opening time, deadline, late penalty and cut-off."""
+    from autograder.language.dates import in_words
     from autograder.services.deadlines import due_in_words, schedule
 
     course = current_course()
-    with showing(schedule(course, assignment, when=when, penalty=penalty)) as due:
+    done = schedule(course, assignment, when=when, penalty=penalty, opens=opens, cut_off=cut_off, grace=grace)
+    with showing(done) as due:
+        zone = course.settings.timezone
+        if due.opens:
+            say(f"{assignment} opens {in_words(due.opens.astimezone(zone), 'en')}.")
         say(
             f"{assignment} {due_in_words(course, due.common)}. "
             f"Each day started after it costs {due.percent_per_day:g}% of the points."
         )
+        if due.grace:
+            say(f"Work up to {counted(due.grace, 'minute')} late is on time.")
+        if due.cut_off:
+            say(f"Late work is taken until {in_words(due.cut_off.astimezone(zone), 'en')}.")
         for id, moment in due.personal.items():
             say(f"For {id}, it {due_in_words(course, moment)}.")
         if due.notebooks_outdated:

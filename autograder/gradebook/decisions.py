@@ -18,6 +18,9 @@ COURSE = ""  # the assignment of a decision that concerns the whole course
 Kind = Literal[
     "deadline",  # of the class, for the record: nbgrader's due date is the one that holds
     "penalty",  # of the class: percent of the points per day started
+    "opening",  # of the class: an instant, in ISO 8601
+    "cut-off",  # likewise
+    "grace",  # of the class: minutes after a deadline in which work is on time
     "extension",  # an instant, in ISO 8601
     "override",  # the final score
     "excused",

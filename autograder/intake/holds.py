@@ -13,6 +13,7 @@ from autograder.model.course import Course
 AFTER_FEEDBACK = "it came after their feedback"
 AFTER_SOLUTIONS = "it came after the solutions went out"
 AFTER_CLOSING = "it came after the assignment was closed"
+AFTER_CUT_OFF = "it was sent after the cut-off"
 UNORDERED = "it has no time, and could be older than the work that you dated"
 HIDES_LATENESS = "it has no time, and would pass for on time in place of late work"
 RIVAL = "a teammate sent other work, and no time shows which is the later"
@@ -36,7 +37,9 @@ class Holds:
                 return AFTER_FEEDBACK
             cut_offs = {AFTER_FEEDBACK: feedback} | cut_offs
         sent = min(attempt.sent or attempt.collected, attempt.collected)
-        return next((cause for cause, moment in cut_offs.items() if sent > moment), "")
+        # The platform may well have enforced the cut-off itself, so work with no time gets the benefit of the doubt.
+        too_late = AFTER_CUT_OFF if attempt.sent and self.deadlines.is_cut_off(attempts.student, sent) else ""
+        return next((cause for cause, moment in cut_offs.items() if sent > moment), too_late)
 
     def cause_if_undated(self, attempts: Attempts, new: Attempt) -> str:
         """Empty when it has a time, or when having none hides nothing."""
@@ -52,8 +55,9 @@ class Holds:
 
     def still(self, attempts: Attempts, attempt: Attempt) -> str:
         """Why it is held, now that it has another time."""
-        is_for_its_time = attempt.held in (AFTER_FEEDBACK, AFTER_SOLUTIONS, AFTER_CLOSING, *FOR_LACK_OF_TIME)
-        return self.cause(attempts, attempt) if is_for_its_time else attempt.held
+        if attempt.held in (AFTER_FEEDBACK, AFTER_SOLUTIONS, AFTER_CLOSING, AFTER_CUT_OFF, *FOR_LACK_OF_TIME):
+            return self.cause(attempts, attempt)
+        return attempt.held
 
     def _cut_offs(self, student: str) -> dict[str, datetime]:
         cut_offs = {}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder import platforms
 from autograder.gradebook.database import transaction
+from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.publications import Publication, What, read_publications
@@ -89,6 +90,7 @@ def prepare(course: Course, assignment: str, only: list[str] | None, feedback: b
     with transaction(course) as db:
         students = find_students(db, dict.fromkeys(only)) if only else list(read_students(db).values())
         life = Life.read(db, course, assignment)
+        Deadlines.read(db, assignment).require_opened()
     marks = {mark.student.id: mark for mark in read_marks(course, assignment, only)} if feedback else {}
     handout = Handout(course, assignment, feedback, to_named=bool(only))
     left_out: dict[str, list[str]] = {}

@@ -1,19 +1,30 @@
-"""Set when an assignment is due, for the class or for one student, and close it."""
+"""Set when an assignment opens and is due, for the class or for one student, and close it."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide
 from autograder.gradebook.marks import life
-from autograder.gradebook.marks.deadlines import Deadlines, parse_deadline, platform_deadlines, set_deadline
+from autograder.gradebook.marks.deadlines import (
+    Deadlines,
+    parse_deadline,
+    parse_opening,
+    platform_deadlines,
+    set_deadline,
+)
+from autograder.gradebook.marks.window import Window as Window
+from autograder.gradebook.marks.window import read_window
 from autograder.gradebook.teams import find_student_or_team
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.release.notebooks import notebooks_of
 from autograder.services.following import changes_course
+from autograder.services.wrong_call import WrongCall
 
 NO_DEADLINE = "none"
+LONGEST_GRACE = 1440  # minutes
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,10 @@ class Schedule:
     common: datetime | None
     percent_per_day: float
     personal: dict[str, datetime | None]  # by student
-    notebooks_outdated: bool  # they were released with another deadline printed in them
+    opens: datetime | None
+    cut_off: datetime | None
+    grace: int  # minutes
+    notebooks_outdated: bool = False  # they were released with another deadline printed in them
 
 
 @dataclass(frozen=True)
@@ -41,21 +55,68 @@ class Reopened:
     why_open: str | None  # None if it stays closed, as nobody is still at work
 
 
+def window_of(course: Course, assignment: str, student: str, at: datetime | None = None) -> Window:
+    """What would become of this student's upload, `at` that moment or now. It is cheap enough for any request."""
+    with transaction(course) as db:
+        window = read_window(db, assignment, student, at)
+    is_released = notebooks_of(course, assignment).are_ready_for(student)
+    return window if is_released else replace(window, refusal="not-open")
+
+
+def read_schedule(course: Course, assignment: str) -> Schedule:
+    course.source(assignment)
+    with transaction(course) as db:
+        deadlines = Deadlines.read(db, assignment)
+    return Schedule(
+        deadlines.common,
+        deadlines.percent_per_day,
+        {id: deadlines.of(id) for id in deadlines.extensions},
+        deadlines.opens,
+        deadlines.cut_off,
+        deadlines.grace // timedelta(minutes=1),
+    )
+
+
 @changes_course
 def schedule(
-    course: Course, assignment: str, *, when: str | None = None, penalty: float | None = None
+    course: Course,
+    assignment: str,
+    *,
+    when: str | None = None,
+    penalty: float | None = None,
+    opens: str | None = None,
+    cut_off: str | None = None,
+    grace: int | None = None,
 ) -> Schedule:
-    """What is not given stays as it is. `when` is as typed, in the course's zone, or `NO_DEADLINE`."""
+    """What is not given stays as it is. A time is as typed, in the course's zone, or `NO_DEADLINE`."""
     course.source(assignment)
+    if grace is not None and not 0 <= grace <= LONGEST_GRACE:
+        raise WrongCall(Message("services.bad-grace", most=LONGEST_GRACE))
+    if penalty is not None and not 0 <= penalty <= 100:
+        raise WrongCall(Message("services.bad-penalty"))
     with transaction(course, write=True) as db:
         if when is not None:
             set_deadline(db, course, assignment, _moment(course, when))
         if penalty is not None:
             decide(db, assignment, CLASS, "penalty", penalty)
-        deadlines = Deadlines.read(db, assignment)
-    personal = {id: deadlines.of(id) for id in deadlines.extensions}
+        if opens is not None:
+            start = None if opens == NO_DEADLINE else parse_opening(opens, course.settings.timezone)
+            decide(db, assignment, CLASS, "opening", start and start.isoformat())
+        if cut_off is not None:
+            end = _moment(course, cut_off)
+            decide(db, assignment, CLASS, "cut-off", end and end.isoformat())
+        if grace is not None:
+            decide(db, assignment, CLASS, "grace", grace)
+        if when or opens or cut_off:
+            _require_order(Deadlines.read(db, assignment))
     outdated = when is not None and bool(course.students_in("variants", assignment))
-    return Schedule(deadlines.common, deadlines.percent_per_day, personal, outdated)
+    return replace(read_schedule(course, assignment), notebooks_outdated=outdated)
+
+
+def _require_order(deadlines: Deadlines) -> None:
+    moments = [moment for moment in (deadlines.opens, deadlines.common, deadlines.cut_off) if moment]
+    if moments != sorted(moments):
+        raise Problem(Message("services.out-of-order"))
 
 
 @changes_course

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide, in_force
+from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.students import read_students
 from autograder.language.message import Message
@@ -22,6 +23,8 @@ def release_notebooks(
     course: Course, assignment: str, among: Among, release_as_stock: Callable[[], None]
 ) -> list[str]:
     """Gives notes."""
+    with transaction(course) as db:
+        Deadlines.read(db, assignment).require_opened()
     # This also refuses a student's id, whose folder of release/ stock nbgrader would publish.
     if not course.is_templated(assignment):
         release_as_stock()

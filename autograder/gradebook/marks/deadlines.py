@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select, update
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.database import from_stored, to_stored
-from autograder.gradebook.decisions import CLASS, decide, in_force
+from autograder.gradebook.decisions import CLASS, Kind, decide, in_force
 from autograder.gradebook.layout import assignment_id
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
@@ -32,6 +32,9 @@ class Deadlines:
     zone: ZoneInfo = field(repr=False)
     early: frozenset[str] = field(repr=False)  # whom the platform gives less time than the class
     teams: Teams = field(repr=False)
+    opens: datetime | None  # nothing is handed out before
+    cut_off: datetime | None  # the class's: no work is taken after
+    grace: timedelta  # after a deadline, while work is still on time
 
     @classmethod
     def read(cls, db: Connection, assignment: str) -> "Deadlines":
@@ -53,6 +56,7 @@ class Deadlines:
                 early.add(student)
             extensions[student] = max(own, extensions.get(student, own))
         penalty = in_force(db, assignment, "penalty").get(CLASS)
+        grace = in_force(db, assignment, "grace").get(CLASS)
         zone = db.info["course"].settings.timezone
         return cls(
             common,
@@ -61,6 +65,9 @@ class Deadlines:
             zone,
             frozenset(early),
             Teams.read(db, assignment),
+            _class_moment(db, assignment, "opening"),
+            _class_moment(db, assignment, "cut-off"),
+            timedelta(minutes=grace.value if grace else 0),
         )
 
     def of(self, student: str) -> datetime | None:
@@ -79,24 +86,48 @@ class Deadlines:
 
     def is_open(self, student: str) -> bool:
         deadline = self.of(student)
-        return deadline is not None and datetime.now(UTC) <= deadline
+        return deadline is not None and self.is_on_time(datetime.now(UTC), deadline)
+
+    def is_on_time(self, moment: datetime, deadline: datetime) -> bool:
+        return moment.replace(microsecond=0).astimezone(UTC) - deadline.astimezone(UTC) <= self.grace
+
+    def cut_off_of(self, student: str) -> datetime | None:
+        """It never comes while they, or a teammate, could still be on time."""
+        last = self.last_of(self.teams.owner_of(student))
+        if self.cut_off and last and self.is_on_time(self.cut_off, last):
+            return last.astimezone(UTC) + self.grace
+        return self.cut_off
+
+    def is_cut_off(self, student: str, moment: datetime) -> bool:
+        cut_off = self.cut_off_of(student)
+        return cut_off is not None and moment.replace(microsecond=0) > cut_off
+
+    def require_opened(self) -> None:
+        if self.opens and datetime.now(UTC) < self.opens:
+            opens = self.opens.astimezone(self.zone)
+            raise Problem(Message("gradebook.not-open", assignment=self.teams.assignment, opens=opens))
 
     def days_late(self, student: str, submitted: datetime | None) -> int:
         """Each day started counts, and ends at the deadline's hour on the course's clocks.
 
-        An unknown time is never late.
+        An unknown time is never late, nor one within the grace minutes.
         """
         deadline = self.of(student)
         if deadline is None or submitted is None:
             return 0
         sent, due = submitted.replace(microsecond=0).astimezone(UTC), deadline.astimezone(UTC)
-        if sent <= due:
+        if self.is_on_time(sent, due):
             return 0
         if sent.year == MAXYEAR:  # no zone can be applied at the calendar's end
             return (sent - due).days
         # Within one zone, Python subtracts what the clocks show.
         local_due, local_sent = due.astimezone(self.zone), sent.astimezone(self.zone)
         return max(1, math.ceil((local_sent - local_due) / timedelta(days=1)))
+
+
+def _class_moment(db: Connection, assignment: str, kind: Kind) -> datetime | None:
+    made = in_force(db, assignment, kind).get(CLASS)
+    return datetime.fromisoformat(made.value) if made else None
 
 
 def platform_deadlines(db: Connection, assignment: str) -> dict[str, datetime]:
@@ -113,13 +144,22 @@ def set_deadline(db: Connection, course: Course, assignment: str, moment: dateti
 
 def parse_deadline(text: str, zone: ZoneInfo) -> datetime:
     """The last second of the minute or the day that is named, so that 23:59:30 is on time for 23:59."""
+    return _parse(text, zone, usual_clock="23:59", usual_second="59")
+
+
+def parse_opening(text: str, zone: ZoneInfo) -> datetime:
+    """The first second of the minute or the day that is named."""
+    return _parse(text, zone, usual_clock="00:00", usual_second="00")
+
+
+def _parse(text: str, zone: ZoneInfo, usual_clock: str, usual_second: str) -> datetime:
     refusal = Problem(Message("gradebook.unclear-date", text=repr(text)))
     if not (found := WHEN.fullmatch(text.strip())):
         raise refusal
-    clock = f"{found['hour']:0>2}:{found['minute'] or '00'}" if found["hour"] else "23:59"
+    clock = f"{found['hour']:0>2}:{found['minute'] or '00'}" if found["hour"] else usual_clock
     try:
         moment = datetime.fromisoformat(
-            f"{found['date']}T{clock}:{found['second'] or '59'}{found['offset'] or ''}"
+            f"{found['date']}T{clock}:{found['second'] or usual_second}{found['offset'] or ''}"
         )
         return moment if moment.tzinfo else _latest_reading(moment, zone).astimezone(zone)
     except (ValueError, OverflowError):

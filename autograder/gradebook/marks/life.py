@@ -1,7 +1,7 @@
 """An assignment's life: who is still at work on it, and so whether it is closed."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -21,14 +21,19 @@ class Life:
     awaited: list[str]  # who have no deadline, have not handed in and are not excused
     closing: Decision | None  # by staff
     teams: Teams
+    opens: datetime | None = None  # if that is still to come
+    cut_off: datetime | None = None  # likewise, unless staff have closed it
+    grace: timedelta = timedelta()
 
     @classmethod
     def read(cls, db: Connection, course: Course, assignment: str) -> "Life":
         deadlines, roster = Deadlines.read(db, assignment), list(read_students(db))
-        teams = deadlines.teams
-        open_until = _still_to_come(db, assignment, deadlines, roster)
-        if closing := in_force(db, assignment, "closed").get(CLASS):
-            return cls(_reopened(db, teams, closing, open_until), [], closing, teams)
+        teams, now = deadlines.teams, datetime.now(UTC)
+        closing = in_force(db, assignment, "closed").get(CLASS)
+        open_until = still_at_work(db, deadlines, roster, closing, now)
+        opens = deadlines.opens if deadlines.opens and now < deadlines.opens else None
+        if closing or deadlines.is_cut_off(CLASS, now):
+            return cls(open_until, [], closing, teams, opens, None, deadlines.grace)
         excused = in_force(db, assignment, "excused")
         awaited = [
             id
@@ -38,7 +43,7 @@ class Life:
             and not course.folder("submitted", teams.owner_of(id), assignment).is_dir()
             and not teams.loose_work(course, teams.owner_of(id))
         ]
-        return cls(open_until, awaited, None, teams)
+        return cls(open_until, awaited, None, teams, opens, deadlines.cut_off, deadlines.grace)
 
     def is_open_for(self, student: str) -> bool:
         """Or for a teammate, who may still hand in for them, and must not see their feedback."""
@@ -46,17 +51,19 @@ class Life:
 
     @property
     def closed(self) -> bool:
-        return not (self.open_until or self.awaited)
+        return not (self.open_until or self.awaited or self.cut_off)
 
     def why_open(self, course: Course) -> str:
         if self.open_until:
             last = max(self.open_until, key=self.open_until.__getitem__)  # the class, in a tie
-            end = self.open_until[last].astimezone(course.settings.timezone)
+            end = (self.open_until[last].astimezone(UTC) + self.grace).astimezone(course.settings.timezone)
             return (
                 Message("gradebook.student-has-until", student=last, end=end)
                 if last
                 else Message("gradebook.class-has-until", end=end)
             )
+        if self.cut_off:
+            return Message("gradebook.late-work-until", end=self.cut_off.astimezone(course.settings.timezone))
         names = ", ".join(self.awaited[:NAMED])
         more = len(self.awaited) - NAMED
         return Message(
@@ -73,41 +80,48 @@ def may_disclose(db: Connection, course: Course, assignment: str) -> bool:
 def close(db: Connection, assignment: str, reason: str) -> None:
     """The decision lists the deadlines that it cuts short. Any other was given later, and reopens it."""
     everyone = list(read_students(db, with_leavers=True))  # a leaver may come back
-    ends = _still_to_come(db, assignment, Deadlines.read(db, assignment), everyone)
+    ends = _still_to_come(db, Deadlines.read(db, assignment), everyone, datetime.now(UTC))
     cut_short = {id: end.isoformat() for id, end in ends.items() if id == CLASS or end != ends.get(CLASS)}
     decide(db, assignment, CLASS, "closed", cut_short, reason)
 
 
-def _still_to_come(
-    db: Connection, assignment: str, deadlines: Deadlines, roster: list[str]
+def still_at_work(
+    db: Connection, deadlines: Deadlines, students: list[str], closing: Decision | None, now: datetime
 ) -> dict[str, datetime]:
-    ends = {id: end for id in (CLASS, *roster) if deadlines.is_open(id) and (end := deadlines.of(id))}
-    # The platform's date for the class sets no penalty, but until then students take it that they have time.
-    if on_platform := in_force(db, assignment, "platform-deadline").get(CLASS):
-        end = datetime.fromisoformat(on_platform.value)
-        if datetime.now(UTC) <= end:
-            ends[CLASS] = max(end, ends.get(CLASS, end))
-    return ends
-
-
-def _reopened(
-    db: Connection, teams: Teams, closing: Decision, ends: dict[str, datetime]
-) -> dict[str, datetime]:
-    """Of the deadlines still to come, those that the closing has not cut short."""
-    given_since = _given_since(db, teams.assignment, closing)
+    """The deadlines that still run, for these students and under CLASS. A closing cuts some short."""
+    ends = _still_to_come(db, deadlines, students, now)
+    if not closing:
+        return ends
+    given_since = _given_since(db, deadlines, closing, now)
     cut_short = {id: datetime.fromisoformat(end) for id, end in closing.value.items()}
     reopened = {}
     for id, end in ends.items():
         was_cut_short = end in (cut_short.get(id), cut_short.get(CLASS))
-        if given_since & {id, teams.owner_of(id), CLASS} or not was_cut_short:
+        if given_since & {id, deadlines.teams.owner_of(id), CLASS} or not was_cut_short:
             reopened[id] = end
     return reopened
 
 
-def _given_since(db: Connection, assignment: str, closing: Decision) -> set[str]:
+def _still_to_come(
+    db: Connection, deadlines: Deadlines, students: list[str], now: datetime
+) -> dict[str, datetime]:
+    ends = {
+        id: end for id in (CLASS, *students) if (end := deadlines.of(id)) and deadlines.is_on_time(now, end)
+    }
+    # The platform's date for the class sets no penalty, but until then students take it that they have time.
+    if on_platform := in_force(db, deadlines.teams.assignment, "platform-deadline").get(CLASS):
+        end = datetime.fromisoformat(on_platform.value)
+        if now <= end:
+            ends[CLASS] = max(end, ends.get(CLASS, end))
+    return ends
+
+
+def _given_since(db: Connection, deadlines: Deadlines, closing: Decision, now: datetime) -> set[str]:
     """Whom staff have since given a deadline still to come, be it the very one that was cut short."""
+    assignment = deadlines.teams.assignment
     given = [*in_force(db, assignment, "deadline").values(), *in_force(db, assignment, "extension").values()]
-    now = datetime.now(UTC)
     return {
-        made.student for made in given if made.at > closing.at and now <= datetime.fromisoformat(made.value)
+        made.student
+        for made in given
+        if made.at > closing.at and deadlines.is_on_time(now, datetime.fromisoformat(made.value))
     }

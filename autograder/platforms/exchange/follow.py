@@ -17,7 +17,10 @@ from autograder.platforms.shared.changes import Changes
 from autograder.system.files import replace_contents
 
 # Of the events in the history, the decisions that change nothing on a page of nbgrader's.
-NOT_MARKS = ("feedback:", "closed:", "deadline:", "extension:", "platform-deadline:", "penalty:")
+NOT_MARKS = (
+    *("feedback:", "closed:", "deadline:", "extension:", "platform-deadline:", "penalty:"),
+    *("opening:", "cut-off:", "grace:"),
+)
 
 
 def follow(handout: Handout, publication: Publication) -> Changes:
