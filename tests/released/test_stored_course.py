@@ -10,6 +10,7 @@ from tests.released.frozen import guide, thaw
 from tests.thorough import sample
 
 SHEET = "least-squares"
+EXERCISES = ["sampling", "losses", "bayes-risk", SHEET, "optimism", "excess-risk"]
 # Status, score and when it was sent. A swapped slope loses 1.5 points, and a day's lateness 2.
 MARKS = {
     "s001": ("graded", 16.5 + 1.5, "2026-10-12T16:30:00+00:00"),
@@ -113,7 +114,7 @@ def test_its_name_and_markers_in_the_exchange_are_still_read(stored):
     assert (renamed.course.exchange_root / "statistics/outbound" / SHEET / MARKER).read_text() == FORMAT
 
 
-@pytest.mark.parametrize("assignment", ["sampling", "losses", SHEET, "optimism", "bayes-risk", "excess-risk"])
+@pytest.mark.parametrize("assignment", sample(EXERCISES[:3], of=EXERCISES))
 def test_its_own_copy_of_each_exercise_is_still_sound(stored, assignment, monkeypatch):
     monkeypatch.setattr(proof, "LEAK_VARIANTS", sample(0, of=proof.LEAK_VARIANTS))
     monkeypatch.setattr(proof, "FIRST_WITH_FIGURES", sample(0, of=proof.FIRST_WITH_FIGURES))
