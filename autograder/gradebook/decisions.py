@@ -1,6 +1,7 @@
 """What an instructor decided about a student or the class, each time with its reason."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
@@ -66,8 +67,12 @@ def record_change(
     decide(db, assignment, student, "change", to_plain(what), reason)
 
 
-def every_decision(db: Connection, assignment: str, kind: Kind | None = None) -> list[Decision]:
+def every_decision(
+    db: Connection, assignment: str, kind: Kind | None = None, about: Collection[str] | None = None
+) -> list[Decision]:
     query = select(decision).where(decision.c.assignment == assignment).order_by(decision.c.id)
+    if about is not None:
+        query = query.where(decision.c.student.in_(about))
     rows = db.execute(query.where(decision.c.kind == kind) if kind else query)
     return [
         Decision(
@@ -82,7 +87,9 @@ def every_decision(db: Connection, assignment: str, kind: Kind | None = None) ->
     ]
 
 
-def in_force(db: Connection, assignment: str, kind: Kind) -> dict[str, Decision]:
+def in_force(
+    db: Connection, assignment: str, kind: Kind, about: Collection[str] | None = None
+) -> dict[str, Decision]:
     """By student."""
-    latest = {made.student: made for made in every_decision(db, assignment, kind)}
+    latest = {made.student: made for made in every_decision(db, assignment, kind, about)}
     return {student: made for student, made in latest.items() if made.value is not None}

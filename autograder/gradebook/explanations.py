@@ -28,6 +28,10 @@ def read_explanations(
     return {id: stored.decode(body, Explanations, f"The explanations for {id}") for id, body in rows}
 
 
+def has_explanations(db: Connection, assignment: str) -> bool:
+    return db.scalar(select(table.c.student).where(table.c.assignment == assignment).limit(1)) is not None
+
+
 def save_explanations(db: Connection, assignment: str, found: Mapping[str, Explanations]) -> None:
     if found:
         db.execute(delete(table).where(table.c.assignment == assignment, table.c.student.in_(found)))

@@ -126,11 +126,10 @@ def _chosen(layout: Layout, students: Collection[str] | None) -> list[ColumnElem
     return [this] if students is None else [this, t.submission.c.student_id.in_(students)]
 
 
-def read_states(db: Connection, assignment: str) -> dict[str, State]:
+def read_states(db: Connection, assignment: str, students: Collection[str] | None = None) -> dict[str, State]:
     columns = t.result.c["student", "work", "checks", "failed", "attention"]
-    rows = db.execute(
-        select(*columns).where(t.result.c.assignment == assignment).order_by(t.result.c.student)
-    )
+    query = select(*columns).where(t.result.c.assignment == assignment).order_by(t.result.c.student)
+    rows = db.execute(query if students is None else query.where(t.result.c.student.in_(students)))
     return {
         student: State(work, checks, failed, decode(notes, list[Note], f"The notes on {student}"))
         for student, work, checks, failed, notes in rows

@@ -3,9 +3,11 @@
 A change to ours needs a revision in migrations/versions/.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -186,6 +188,15 @@ task = Table(
     Column("outcome", Text, nullable=False),  # JSON
 )
 
+# A random number that triggers renew with any row of a submission, whichever program writes it.
+stamp = Table(
+    "riskgrader_stamp",
+    OURS,
+    Column("assignment", String(128), primary_key=True),
+    Column("student", String(128), primary_key=True),
+    Column("stamp", BigInteger, nullable=False),
+)
+
 # A trigger, because the formgrader and instructors' scripts write manual marks without going through us.
 _LOG_MANUAL_MARK = """
     INSERT INTO riskgrader_history (assignment, student, question, manual, "before", "after", reason, "at")
@@ -205,10 +216,45 @@ _FORGET_RESULT = """
     WHERE student = old.student_id AND assignment = (SELECT name FROM assignment WHERE id = old.assignment_id);
 """
 _ON_REMOVAL = "CREATE TRIGGER riskgrader_removal AFTER DELETE ON submitted_assignment FOR EACH ROW "
+_SUBMISSION = "submitted_assignment s JOIN assignment a ON a.id = s.assignment_id"
+_OF_CELL = (
+    f"a.name, s.student_id, {{random}} FROM {_SUBMISSION} JOIN submitted_notebook n ON n.assignment_id = s.id "
+    "WHERE n.id = {row}.notebook_id"
+)
+_OF_OURS = "{row}.assignment, {row}.student, {random} WHERE true"
+_WHOSE_ROW = {
+    "submitted_assignment": "a.name, {row}.student_id, {random} FROM assignment a WHERE a.id = {row}.assignment_id",
+    "submitted_notebook": f"a.name, s.student_id, {{random}} FROM {_SUBMISSION} WHERE s.id = {{row}}.assignment_id",
+    "grade": _OF_CELL,
+    "comment": _OF_CELL,
+    "riskgrader_result": _OF_OURS,
+    "riskgrader_explanation": _OF_OURS,
+}
+
+
+def _stamping(dialect: str) -> Iterator[str]:
+    random = "random()" if dialect == "sqlite" else "floor(random() * 1e15)"
+    for table, whose in _WHOSE_ROW.items():
+        for event, row in (("insert", "new"), ("update", "new"), ("delete", "old")):
+            name = f"riskgrader_stamp_{table.removeprefix('riskgrader_')}_{event}"
+            trigger = f"CREATE TRIGGER {name} AFTER {event} ON {table} FOR EACH ROW"
+            renew = (
+                f"INSERT INTO riskgrader_stamp SELECT {whose.format(row=row, random=random)} "
+                "ON CONFLICT (assignment, student) DO UPDATE SET stamp = excluded.stamp;"
+            )
+            if dialect == "sqlite":
+                yield f"{trigger} BEGIN {renew} END"
+            else:
+                body = f"$$ BEGIN {renew} RETURN NULL; END $$"
+                yield f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS {body}"
+                yield f"{trigger} EXECUTE FUNCTION {name}()"
+
+
 TRIGGERS = {
     "sqlite": [
         _WHEN.format(differs="IS NOT") + f"BEGIN {_LOG_MANUAL_MARK.format(now='CURRENT_TIMESTAMP')} END",
         f"{_ON_REMOVAL} BEGIN {_FORGET_RESULT} END",
+        *_stamping("sqlite"),
     ],
     "postgresql": [
         "CREATE FUNCTION riskgrader_manual_mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
@@ -218,5 +264,6 @@ TRIGGERS = {
         "CREATE FUNCTION riskgrader_removal() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
         f"{_FORGET_RESULT} RETURN old; END $$",
         f"{_ON_REMOVAL} EXECUTE FUNCTION riskgrader_removal()",
+        *_stamping("postgresql"),
     ],
 }

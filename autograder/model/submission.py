@@ -155,12 +155,17 @@ class Submission:
         return files, notes
 
 
+def paths_in(folder: Path) -> list[str]:
+    """The folder, and all in it that a submission's digest can depend on."""
+    return [str(folder), *(entry.path for _, entry in _walk(folder, with_folders=True))]
+
+
 def timestamp_text(moment: datetime) -> str:
     """As nbgrader writes it."""
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
 
 
-def _walk(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def _walk(folder: Path, *, with_folders: bool = False) -> Iterator[tuple[str, os.DirEntry[str]]]:
     pending = [""]
     while pending:
         prefix = pending.pop()
@@ -173,5 +178,7 @@ def _walk(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 pending.append(f"{prefix}{entry.name}/")
+                if with_folders:
+                    yield prefix + entry.name, entry
             else:
                 yield prefix + entry.name, entry

@@ -12,6 +12,7 @@ from waitress.server import create_server
 
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.services.overview import warm_marks
 from autograder.services.serving import working_behind
 from autograder.web.app import create_app
 
@@ -36,6 +37,7 @@ def serve(course: Course, host: str, port: int, address: str | None, ready: Call
         except (OSError, ValueError) as error:
             raise Problem(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        threading.Thread(target=warm_marks, args=(course,), daemon=True).start()
         threading.Thread(target=server.run, daemon=True).start()
         ready(address or f"http://{host}:{getattr(server, 'effective_port', port)}")
         wait([child.sentinel for child in children])

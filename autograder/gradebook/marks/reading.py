@@ -8,7 +8,7 @@ from typing import Literal
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Decision, in_force
-from autograder.gradebook.explanations import Explanations, explained, read_explanations
+from autograder.gradebook.explanations import Explanations, explained, has_explanations, read_explanations
 from autograder.gradebook.layout import Layout, Slot, read_layout
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.late_plugin import late_plugin
@@ -78,11 +78,12 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
         owners = None if only is None else teams.owners_of(only)
         layout = read_layout(db, assignment)
         rows = read_rows(db, layout, owners) if layout else {}
-        states = read_states(db, assignment)
+        states = read_states(db, assignment, owners)
         results = {result.student: result for result in read_results(db, assignment, owners)}
-        overrides, excuses = read_overrides(db, assignment), in_force(db, assignment, "excused")
+        overrides = read_overrides(db, assignment)
+        excuses = in_force(db, assignment, "excused", None if only is None else {*only, *(owners or ())})
         explanations = read_explanations(db, assignment, owners)
-        discloses = bool(explanations) and may_disclose(db, course, assignment)
+        discloses = has_explanations(db, assignment) and may_disclose(db, course, assignment)
         nbgraders_rule = not (templated or in_force(db, assignment, "penalty"))
     if layout and layout.slots:
         max_score = layout.max_score

@@ -1,0 +1,96 @@
+"""What each mark is made from, in a form that is quick to read and to compare. It mirrors `read_marks`."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, func, select
+
+from autograder.gradebook import tables as t
+from autograder.gradebook.decisions import CLASS, Kind
+from autograder.gradebook.explanations import has_explanations
+from autograder.gradebook.layout import Layout, read_layout
+from autograder.gradebook.marks.deadlines import Deadlines
+from autograder.gradebook.marks.life import may_disclose
+from autograder.gradebook.students import read_students, require_roster
+from autograder.model.course import Course
+from autograder.model.student import Student
+from autograder.model.submission import paths_in
+from autograder.model.variant import record_path
+from autograder.system.sighting import Sighting
+
+# Any other kind of decision has its student's mark read again, or the whole class's.
+IN_NO_MARK: tuple[Kind, ...] = (
+    "change",
+    "collect",
+    "feedback",
+    "solutions",
+    "platform-status",
+    "platform-group",
+)
+
+
+@dataclass(frozen=True)
+class Sources:
+    course: Course
+    assignment: str
+    roster: dict[str, Student]
+    layout: Layout | None
+    deadlines: Deadlines
+    discloses: bool
+    stamps: dict[str, int]  # by owner
+    decided: dict[str, tuple[object, ...]]  # by student, team or class: changes with each decision
+
+    @classmethod
+    def read(cls, db: Connection, course: Course, assignment: str) -> "Sources":
+        require_roster(db, course, assignment)
+        stamps = select(t.stamp.c.student, t.stamp.c.stamp).where(t.stamp.c.assignment == assignment)
+        decided = (
+            select(t.decision.c.student, func.count(), func.max(t.decision.c.at))
+            .where(t.decision.c.assignment == assignment, t.decision.c.kind.not_in(IN_NO_MARK))
+            .group_by(t.decision.c.student)
+        )
+        return cls(
+            course,
+            assignment,
+            read_students(db),
+            read_layout(db, assignment),
+            Deadlines.read(db, assignment),
+            has_explanations(db, assignment) and may_disclose(db, course, assignment),
+            {owner: stamp for owner, stamp in db.execute(stamps).all()},  # noqa: C416
+            {id: (count, latest) for id, count, latest in db.execute(decided).all()},
+        )
+
+    @property
+    def shared(self) -> tuple[object, ...]:
+        """What every mark depends on."""
+        course = self.course
+        configured = (
+            course.settings,
+            course.db_url,
+            course.step("submitted"),
+            course.is_templated(self.assignment),
+        )
+        return *configured, self.layout, self.discloses, self.decided.get(CLASS)
+
+    def shared_files(self) -> Sighting:
+        """Until it is released, an assignment's points come from its source."""
+        began = time.time_ns()
+        if self.layout and self.layout.slots:
+            return Sighting.of((), began)
+        helpers = map(str, self.course.step("source").glob("*.py"))
+        return Sighting.of([*paths_in(self.course.source(self.assignment)), *helpers], began)
+
+    def own(self, id: str) -> tuple[object, ...]:
+        team = self.deadlines.teams.team_of(id)
+        subjects = (team.id, *team.members) if team else (id,)
+        decided = [self.decided.get(subject) for subject in subjects]
+        return self.roster[id], team, self.deadlines.of(id), self.stamps.get(subjects[0]), decided
+
+    def own_files(self, id: str) -> Sighting:
+        began, team = time.time_ns(), self.deadlines.teams.team_of(id)
+        subjects = (team.id, *team.members) if team else (id,)
+        folders = (self.course.folder("submitted", subject, self.assignment) for subject in subjects)
+        paths = [path for folder in folders for path in paths_in(folder)]
+        if self.layout and self.layout.is_pool:
+            paths.append(str(record_path(self.course, subjects[0], self.assignment)))
+        return Sighting.of(paths, began)
