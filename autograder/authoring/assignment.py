@@ -3,6 +3,7 @@
 import importlib
 import math
 import sys
+import threading
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from autograder.system.digests import content_digest, files_under
 from autograder.system.manual import manual
 
 PACKAGE = "course_source"  # source/ is imported under this name, so exercises can share helper modules
+_IMPORTING = threading.RLock()  # a process has one such package, and a server has several threads
 SETTINGS = {
     "exercises": list,
     "title": dict,
@@ -131,13 +133,14 @@ class Assignment:
         }
 
 
-def load_assignment(folder: Path) -> Assignment:
+def load_assignment(folder: Path, *, draft: str | None = None) -> Assignment:
+    """Always as the files are now. `draft` is a text to try in place of its assignment.toml."""
     folder = folder.absolute()
     path = folder / ASSIGNMENT_FILE
-    settings = _read_settings(path)
+    settings = _read_settings(path, draft)
     files = [_exercise_file(path, name) for name in settings["exercises"]]
     parts = []
-    with _importable(folder.parent):
+    with _IMPORTING, _importable(folder.parent):
         for name, file in zip(settings["exercises"], files, strict=True):
             exercise = _import_exercise(file)
             templates = {
@@ -163,9 +166,9 @@ def load_assignment(folder: Path) -> Assignment:
     return assignment
 
 
-def _read_settings(path: Path) -> dict[str, Any]:
+def _read_settings(path: Path, draft: str | None) -> dict[str, Any]:
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(draft or path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise Problem(
             Message("authoring.bad-toml", file=path, error=reason_of(error), manual=manual("authors"))

@@ -27,7 +27,7 @@ def blaming(place: Place, doing: str) -> Iterator[None]:
         yield
     except (Problem, Redraw):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
         if isinstance(error, SyntaxError):
             lines.append((error.filename or "", error.lineno))

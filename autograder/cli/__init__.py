@@ -10,6 +10,7 @@ from autograder.cli import (  # noqa: F401
     export,
     grading,
     handout,
+    library,
     mark,
     marks,
     practice,
@@ -17,6 +18,7 @@ from autograder.cli import (  # noqa: F401
     reports,
     roster,
     serve,
+    staff,
     start,
     team,
 )

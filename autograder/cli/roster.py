@@ -10,7 +10,7 @@ from autograder.cli.following import showing
 
 if TYPE_CHECKING:
     from autograder.model.student import Student
-    from autograder.services.roster import Imported
+    from autograder.services.roster import Imported, RosterChange
 
 
 @command
@@ -22,16 +22,21 @@ def roster(
     sync: Annotated[
         bool, typer.Option("--sync", help="Those absent from FILE have left. Their work and marks are kept.")
     ] = False,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Show what FILE would change, and change nothing.")
+    ] = False,
 ) -> None:
     """Add or update students from a file, or list them. A second file adds what the first lacks."""
-    from autograder.services.roster import import_roster, list_students
+    from autograder.services.roster import import_roster, list_students, preview_roster
 
     course = current_course()
-    if file:
+    if file and preview:
+        _say_preview(preview_roster(course, file, sync=sync))
+    elif file:
         with showing(import_roster(course, file, sync=sync)) as imported:
             _say_imported(imported, file, sync)
-    elif sync:
-        raise typer.BadParameter("--sync needs a FILE")
+    elif sync or preview:
+        raise typer.BadParameter(f"{'--sync' if sync else '--preview'} needs a FILE")
     else:
         _say_students(list_students(course, with_leavers=True), course.settings.language)
 
@@ -51,6 +56,17 @@ def _say_students(students: list["Student"], usual_language: str) -> None:
     ]
     say_table(("Id", "Name", "Email", "Language", "Enrolled", *map(str.capitalize, used)), rows)
     say(f"{counted(sum(student.enrolled for student in students), 'student')} enrolled.")
+
+
+def _say_preview(change: "RosterChange") -> None:
+    rows = [(student.id, student.name, "new") for student in change.added]
+    rows += [(s.id, s.name, "; ".join(change.differences(s))) for s in change.updated]
+    rows += [(s.id, s.name, "leaves" if change.left else "not in the file; stays") for s in change.absent]
+    if rows:
+        say_table(("Id", "Name", "Change"), rows)
+    for note in change.notes:
+        say(f"  {note}")
+    say(f"{counted(change.unchanged, 'student')} unchanged. Nothing was saved: run this without --preview.")
 
 
 def _say_imported(imported: "Imported", file: Path, sync: bool) -> None:

@@ -26,6 +26,7 @@ NBGRADER_CONFIG = "nbgrader_config.py"
 SECRET_FILE = ".secret"
 TEXTBOOK = "textbook"  # the student who gets the chapters' own data
 PATIENCE_SECONDS = 120
+BAD_SETTING = (ValueError, TypeError, ZoneInfoNotFoundError, IsADirectoryError)
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,10 @@ class Course:
     def settings(self) -> Settings:
         path = self.root / SETTINGS_FILE
         try:
-            return _parse_settings(
+            return parse_settings(
                 tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
             )
-        except (ValueError, TypeError, ZoneInfoNotFoundError) as error:
+        except BAD_SETTING as error:
             raise Problem(
                 Message("course.bad-settings", path=path, error=error, instructors=manual("instructors"))
             ) from error
@@ -195,7 +196,7 @@ class Course:
             yield
 
 
-def _parse_settings(values: dict[str, Any]) -> Settings:
+def parse_settings(values: dict[str, Any]) -> Settings:
     if unknown := set(values) - {setting.name for setting in fields(Settings)}:
         raise ValueError(Message("course.unknown-setting", unknown=repr(min(unknown))))
     if (language := values.get("language", "en")) not in LANGUAGES:

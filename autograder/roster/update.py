@@ -3,15 +3,16 @@
 import re
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.gradebook.database import transaction
-from autograder.gradebook.students import read_students, save_students
+from autograder.gradebook.students import read_students
 from autograder.language.message import Message, joined
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
+from autograder.roster.changes import RosterChange, save_change
 from autograder.roster.directory import CANVAS_NAME, Directory, moodle_key
 from autograder.roster.groups import remember_group_ids
 from autograder.spreadsheets.listing import ANONYMOUS, Listed, read_listing
@@ -24,33 +25,30 @@ FAULTS_SHOWN = 20
 NONE = ("none", "aucun", "aucune", "alone", "seul", "seule", "n/a", "#n/a", "na", "nan", "-", "–", "—", "?")
 
 
-@dataclass
-class RosterChange:
-    added: list[Student] = field(default_factory=list)
-    updated: list[Student] = field(default_factory=list)
-    unchanged: int = 0
-    absent: list[Student] = field(default_factory=list)  # enrolled until now, and not in the file
-    notes: list[str] = field(default_factory=list)
-
-
-def update_roster(course: Course, path: Path, *, sync: bool = False) -> RosterChange:
-    """With `sync`, those absent from the file are no longer enrolled."""
+def update_roster(
+    course: Course, path: Path, *, sync: bool = False, apply: bool = True, previewed: str | None = None
+) -> RosterChange:
+    """With `sync`, those absent from the file are no longer enrolled. `previewed` is a preview's digest."""
     distinct = {replace(person, line=0): person for person in reversed(read_listing(path)[1])}
     people = sorted(distinct.values(), key=lambda person: person.line)
     if all(person.is_anonymous for person in people):
         raise Problem(Message("roster.nobody", path=path, anonymous=ANONYMOUS))
-    with transaction(course, write=True) as db:
+    with transaction(course, write=apply) as db:
         directory = Directory(read_students(db, with_leavers=True).values())
         listed, notes = _resolve(path, people, directory)
-        change, before = RosterChange(notes=notes), directory.students
+        change, before = RosterChange(directory.students, notes=notes), directory.students
         change.added = [student for id, student in listed.items() if id not in before]
         change.updated = [student for id, student in listed.items() if before.get(id, student) != student]
         change.unchanged = len(listed) - len(change.added) - len(change.updated)
         if nameless := [student.id for student in change.added if student.name == student.id]:
             change.notes.append(Message("roster.nameless", number=len(nameless), nameless=nameless[0]))
         change.absent = [student for id, student in before.items() if student.enrolled and id not in listed]
-        leavers = [replace(student, enrolled=False) for student in change.absent if sync]
-        save_students(db, change.added + change.updated + leavers)
+        change.left = [replace(student, enrolled=False) for student in change.absent if sync]
+        if previewed not in (None, change.digest):
+            raise Problem(Message("people.stale-preview"))
+        if not apply:
+            return change
+        save_change(db, change, path.name)
         remember_group_ids(db, {p.team: p.moodle_group_id for p in people if p.team and p.moodle_group_id})
     return change
 
@@ -67,7 +65,7 @@ def _resolve(path: Path, people: list[Listed], directory: Directory) -> tuple[di
             if doubt := matches.doubts.get(person.line):
                 raise ValueError(Message("roster.doubt", doubt=doubt))
             known = matches.students.get(person.line)
-            student = _merged(known or Student(_new_id(person, spelt)), person)
+            student = _merged(known or Student(new_id(person, spelt)), person)
             if student.id in lines:
                 raise ValueError(Message("roster.twice", lines=lines[student.id], student=student.id))
         except ValueError as fault:
@@ -103,7 +101,7 @@ def _drop_shared_emails(listed: dict[str, Student], before: dict[str, Student]) 
     return [Message("roster.shared-email", students=ids, email=email) for email, ids in shared.items()]
 
 
-def _new_id(person: Listed, spelt: dict[str, str]) -> str:
+def new_id(person: Listed, spelt: dict[str, str]) -> str:
     """`spelt` holds the ids in use, by their lower case."""
     from_email = re.sub(r"[^\w.@-]", "", person.email.casefold())
     if (mailbox := from_email.partition("@")[0]) not in spelt:

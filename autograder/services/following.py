@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
+from autograder.language.message import message_of
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.publishing.follow import follow_course
@@ -32,6 +33,12 @@ class Done(Generic[T]):
 
     value: T
     followed: Followed
+
+    @property
+    def notes(self) -> list[str]:
+        """What became of the published copies, as a task's last lines."""
+        failure = self.followed.failure
+        return [*self.followed.notes, *([message_of(failure)] if failure else [])]
 
 
 def changes_course(

@@ -81,9 +81,19 @@ def follow_roster(course: Course, assignment: str, reason: str) -> Moved:
         return Moved(_move(course, loaded, moves, reason) if moves else {}, left)
 
 
-def _name_of(given: str, teams: Teams, roster: dict[str, Student]) -> str:
+def team_names(course: Course, assignment: str) -> dict[str, str]:
+    """Those that a student can move to, by id."""
+    with transaction(course) as db:
+        return _known(Teams.read(db, assignment), read_students(db))
+
+
+def _known(teams: Teams, roster: dict[str, Student]) -> dict[str, str]:
     known = {team_id(student.team): student.team for student in roster.values() if student.team}
-    known |= {id: team.name for id, team in teams.all.items()}
+    return dict(sorted((known | {id: team.name for id, team in teams.all.items()}).items()))
+
+
+def _name_of(given: str, teams: Teams, roster: dict[str, Student]) -> str:
+    known = _known(teams, roster)
     if name := known.get(given) or known.get(team_id(given)):
         return name
     raise Problem(

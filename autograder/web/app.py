@@ -14,6 +14,7 @@ from autograder.services.accounts import signing_key
 from autograder.web import context, menus, sign_in, staff, wording
 from autograder.web.access import guard, may_open
 from autograder.web.errors import MB, explain_errors
+from autograder.web.pagination import paged
 from autograder.web.responses import protect
 
 SESSION_LIFE = timedelta(days=14)  # since its last use
@@ -45,6 +46,7 @@ def create_app(course: Course, address: str | None = None) -> Flask:
     app.jinja_env.globals.update(
         t=wording.t, links=menus.links, may_open=may_open, language=context.language, course=context.course
     )
+    app.add_template_global(paged)
     app.register_blueprint(sign_in.pages)
     for side in SIDES:
         for module in pkgutil.iter_modules(side.__path__, f"{side.__name__}."):

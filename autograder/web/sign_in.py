@@ -5,6 +5,7 @@ from werkzeug import Response
 
 from autograder.language import LANGUAGES
 from autograder.services.accounts import person_with_link
+from autograder.services.settings import needs_set_up
 from autograder.web.access import for_anyone, for_signed_in, sign_in
 from autograder.web.context import course
 from autograder.web.responses import page
@@ -24,6 +25,8 @@ def by_link(token: str) -> Response:
     if (person := person_with_link(course(), token)) is None:
         return page("sign_in.html", status=403, refused=True)
     sign_in(person)
+    if needs_set_up(course(), person):
+        return redirect(url_for("setup.start"), 303)
     return redirect(f"{request.script_root}/", 303)
 
 
