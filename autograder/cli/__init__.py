@@ -11,6 +11,7 @@ from autograder.cli import (  # noqa: F401
     grading,
     handout,
     library,
+    lti,
     mark,
     marks,
     practice,

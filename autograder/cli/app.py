@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from autograder.model.course import Course
 
 TOUR = {
-    "1. Start a course": ["demo", "init", "serve", "roster", "staff", "doctor"],
+    "1. Start a course": ["demo", "init", "serve", "roster", "staff", "lti", "doctor"],
     "2. Write exercises": ["library", "new", "preview", "verify"],
     "3. Hand out": ["deadline", "release", "handout", "extend", "team"],
     "4. Grade": ["collect", "grade", "mark", "show", "status"],

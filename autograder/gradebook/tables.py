@@ -197,6 +197,39 @@ stamp = Table(
     Column("stamp", BigInteger, nullable=False),
 )
 
+# The bodies are JSON, and `model/lti.py` defines them.
+lti_setting = Table(
+    "riskgrader_lti_setting",
+    OURS,
+    Column("name", String(32), primary_key=True),
+    Column("body", Text, nullable=False),
+)
+
+lti_user = Table(
+    "riskgrader_lti_user",
+    OURS,
+    Column("id", String(255), primary_key=True),
+    Column("student", String(128), nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+lti_delivery = Table(
+    "riskgrader_lti_delivery",
+    OURS,
+    Column("line_item", Text, primary_key=True),
+    Column("user_id", String(255), primary_key=True),
+    Column("student", String(128), nullable=False),
+    Column("failed", Boolean, nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+lti_spent = Table(
+    "riskgrader_lti_spent",
+    OURS,
+    Column("token", String(64), primary_key=True),
+    Column("until", DateTime, nullable=False),
+)
+
 # A trigger, because the formgrader and instructors' scripts write manual marks without going through us.
 _LOG_MANUAL_MARK = """
     INSERT INTO riskgrader_history (assignment, student, question, manual, "before", "after", reason, "at")

@@ -10,6 +10,7 @@ from autograder.gradebook.database import transaction
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.services.lti.marks import keep_sending
 from autograder.services.processes import start_child
 from autograder.services.task_runner import run_tasks
 
@@ -28,7 +29,7 @@ def working_behind(course: Course) -> Iterator[list[BaseProcess]]:
     with held:
         with transaction(course):  # any upgrade happens now, and not during a request
             pass
-        children = [start_child(run_tasks, course.root)]
+        children = [start_child(run_tasks, course.root), start_child(keep_sending, course.root)]
         try:
             yield children
         finally:

@@ -14,6 +14,7 @@ from autograder.services.accounts import signing_key
 from autograder.web import context, menus, sign_in, staff, wording
 from autograder.web.access import guard, may_open
 from autograder.web.errors import MB, explain_errors
+from autograder.web.lti import launch, registration
 from autograder.web.pagination import paged
 from autograder.web.responses import protect
 
@@ -22,6 +23,9 @@ LARGEST_FORM = 1 * MB
 SIDES = (staff,)
 
 csrf = CSRFProtect()
+# A platform posts these from its own site or frame. The first changes nothing, and the others need a signed token.
+for posted in (launch.login, launch.launch, registration.register):
+    csrf.exempt(posted)
 
 
 def create_app(course: Course, address: str | None = None) -> Flask:
@@ -48,6 +52,8 @@ def create_app(course: Course, address: str | None = None) -> Flask:
     )
     app.add_template_global(paged)
     app.register_blueprint(sign_in.pages)
+    app.register_blueprint(launch.pages)
+    app.register_blueprint(registration.pages)
     for side in SIDES:
         for module in pkgutil.iter_modules(side.__path__, f"{side.__name__}."):
             if pages := getattr(importlib.import_module(module.name), "pages", None):

@@ -1,0 +1,1 @@
+"""The use cases of the connection to a learning platform by LTI."""

@@ -1,0 +1,1 @@
+"""The pages that a learning platform opens or calls."""
