@@ -23,9 +23,9 @@ def students_hand_in(room):
 
 
 def instructor_marks(room, arguments):
-    with room.start("autograder", *arguments, "--no-browser") as formgrader:
-        assert any("The formgrader is at http://127.0.0.1" in line for line in formgrader.stdout)
-        formgrader.terminate()
+    with room.start("autograder", *arguments, "--no-browser") as server:
+        assert any("Sign in at http://127.0.0.1" in line for line in server.stdout)
+        server.terminate()
     for student in ("s001", "s002"):
         room.run("override", ASSIGNMENT, student, "2", "--question", "which_model", "--reason", "marked")
 

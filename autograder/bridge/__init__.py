@@ -7,7 +7,6 @@ from autograder.bridge.advice import advise_on_templates
 from autograder.bridge.watching import watch
 from autograder.platforms.exchange.course_id import default_course_id
 
-MARKING_VIEW = "autograder.bridge.marking_view.MarkingView"
 CLASSES = {
     "Autograde.exporter_class": "converters.GradeTemplated",
     "GenerateAssignment.exporter_class": "converters.RefuseTemplated",
@@ -30,6 +29,5 @@ def configure(config: Any, config_file: str) -> None:
     for setting, ours in CLASSES.items():
         section, name = setting.split(".")
         config[section].setdefault(name, f"{__name__}.{ours}")
-    config.HTMLExporter.preprocessors = [*config.HTMLExporter.get("preprocessors", ()), MARKING_VIEW]
     advise_on_templates()
     watch(root)

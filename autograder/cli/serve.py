@@ -3,38 +3,58 @@
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
 
 import typer
 
 from autograder.cli.app import command, current_course, say
 
+if TYPE_CHECKING:
+    from autograder.model.course import Course
+
+LOOPBACK = "127.0.0.1"
+
 
 @command
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = LOOPBACK,
     url: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="The public address, behind a proxy.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the sign-in link here.")] = True,
 ) -> None:
     """Run the course from a browser, and print the instructor's sign-in link. An empty folder becomes a course."""
+    from autograder.services.new_course import create_course
+
+    course = current_course() if any(Path.cwd().iterdir()) else create_course(Path.cwd(), "en")
+    run_server(course, host, port, url and url.rstrip("/"), "", browser=browser)
+
+
+def run_server(course: "Course", host: str, port: int, url: str | None, page: str, *, browser: bool) -> None:
+    from autograder.services.serving import record_address
+    from autograder.web import server
+
+    def ready(address: str) -> None:
+        record_address(course, address)
+        offer_link(course, address, page, browser=browser)
+        say("Ctrl+C stops the server.")
+        sys.stdout.flush()
+
+    with suppress(KeyboardInterrupt):
+        server.serve(course, host, port, url, ready)
+
+
+def offer_link(course: "Course", address: str, page: str, *, browser: bool) -> None:
+    """The link signs the instructor in, and leads to `page` or else to the first one."""
     import webbrowser
 
     from autograder.services.accounts import owner, sign_in_link
-    from autograder.services.new_course import create_course
-    from autograder.web import server
 
-    course = current_course() if any(Path.cwd().iterdir()) else create_course(Path.cwd(), "en")
-
-    def ready(address: str) -> None:
-        link = sign_in_link(course, owner(course), address)
-        say(f"Sign in at {link}")
-        say("Keep that link to yourself. Ctrl+C stops the server.")
-        sys.stdout.flush()
-        if browser:
-            webbrowser.open(link)
-
-    with suppress(KeyboardInterrupt):
-        server.serve(course, host, port, url and url.rstrip("/"), ready)
+    link = sign_in_link(course, owner(course), address) + (f"?next={quote(page)}" if page else "")
+    say(f"Sign in at {link}")
+    say("Keep that link to yourself.")
+    sys.stdout.flush()
+    if browser:
+        webbrowser.open(link)

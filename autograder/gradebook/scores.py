@@ -1,5 +1,7 @@
 """Read what the gradebook holds on each submission."""
 
+import secrets
+import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -9,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from autograder.gradebook import tables as t
 from autograder.gradebook.database import from_stored
 from autograder.gradebook.layout import Layout
+from autograder.gradebook.rubric import Ticks, read_ticks
 from autograder.model.note import Note
 from autograder.model.result import Result
 from autograder.model.stored import decode
@@ -36,6 +39,11 @@ class Rows:
     notebooks: dict[str, str] = field(default_factory=dict)  # the notebook's id: the submitted notebook's
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str | None] = field(default_factory=dict)
+    ticks: dict[str, Ticks] = field(default_factory=dict)  # by the grade's id
+
+    def ticks_of(self, grade: Grade) -> Ticks | None:
+        """Rubric items lapse when another program clears their score."""
+        return None if grade.manual is None else self.ticks.get(grade.id)
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,22 @@ class State:
     checks: str
     failed: bool
     attention: list[Note]
+
+
+def new_id() -> str:
+    """As long as nbgrader's, but rising: random ids would scatter each save across the whole of every index."""
+    return f"{time.time_ns():016x}{secrets.token_hex(8)}"
+
+
+def comment_cells(layout: Layout) -> dict[str, str]:
+    """For each cell that takes a score, the one that takes its comment: its answer's or, failing that, itself."""
+    answers = {(slot.notebook, slot.name): slot.id for slot in layout.slots if slot.takes_comment}
+    scored = {(slot.notebook, slot.name): slot.id for slot in layout.slots if slot.max_score is not None}
+    cells = {}
+    for (notebook, name), id in scored.items():
+        checked = (notebook, name.removesuffix("-check"))
+        cells[id] = answers.get((notebook, name) if checked in scored else checked, id)
+    return cells
 
 
 def read_rows(db: Connection, layout: Layout, students: Collection[str] | None = None) -> dict[str, Rows]:
@@ -66,10 +90,13 @@ def read_rows(db: Connection, layout: Layout, students: Collection[str] | None =
         owners[row.id].notebooks[row.notebook_id] = row.id
         owners[row.id].stored_penalty += row.late_submission_penalty or 0
     cells, ids = [slot.id for slot in layout.slots], notebooks.with_only_columns(t.submitted_notebook.c.id)
+    ticks = read_ticks(db, layout.name, students)
     for id, notebook, cell, *scores in db.execute(
         select(t.grade).where(t.grade.c.cell_id.in_(cells), t.grade.c.notebook_id.in_(ids))
     ):
         owners[notebook].grades[cell] = Grade(id, *scores)
+        if id in ticks:
+            owners[notebook].ticks[id] = ticks[id]
     for row in db.execute(
         select(t.comment).where(t.comment.c.cell_id.in_(cells), t.comment.c.notebook_id.in_(ids))
     ):

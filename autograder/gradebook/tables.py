@@ -114,6 +114,7 @@ decision = Table(
     Column("at", DateTime, nullable=False),
     Column("out_of", Float),  # of an override: the assignment's points when it was given
     Column("actor", Text),  # who made it
+    Index("riskgrader_decision_of", "assignment", "kind"),  # markers' comments add a row each
 )
 
 publication = Table(
@@ -228,6 +229,31 @@ lti_spent = Table(
     OURS,
     Column("token", String(64), primary_key=True),
     Column("until", DateTime, nullable=False),
+)
+
+rubric_item = Table(
+    "riskgrader_rubric_item",
+    OURS,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String(128), nullable=False),
+    Column("question", String(260), nullable=False),
+    Column("texts", Text, nullable=False),  # JSON, by language
+    Column("share", Float, nullable=False),
+    Column("adds", Boolean, nullable=False),
+    Column("deleted", Boolean, nullable=False),
+)
+
+# The rubric items of one answer. No foreign key: an undone collect takes the grade out, and may put it back.
+ticks = Table(
+    "riskgrader_ticks",
+    OURS,
+    Column("grade", String(32), primary_key=True),
+    Column("assignment", String(128), nullable=False),
+    Column("student", String(128), nullable=False),
+    Column("ticked", Text, nullable=False),  # JSON: the items' ids
+    Column("counted", Float, nullable=False),
+    Column("out_of", Float, nullable=False),
+    Index("riskgrader_ticks_of", "assignment", "student"),
 )
 
 # A trigger, because the formgrader and instructors' scripts write manual marks without going through us.

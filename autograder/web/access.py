@@ -64,7 +64,8 @@ def guard(app: Flask) -> None:
     for endpoint, view in app.view_functions.items():
         if not hasattr(view, "roles"):
             raise TypeError(f"{endpoint} does not say who may open it")
-    LoginManager(app).user_loader(_user)
+    # Templates must not load the user: an error page has to work while the gradebook is locked.
+    LoginManager(app, add_context_processor=False).user_loader(_user)
     app.before_request(_check_rights)
 
 

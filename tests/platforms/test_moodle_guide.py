@@ -28,7 +28,7 @@ def students_hand_in(room):
 
 
 def instructor_gives_full_marks(room):
-    """In place of the formgrader, which the instructor's guide's test starts."""
+    """In place of the marking page, which the instructor's guide's test starts."""
     for id, row in room.export(SHEET).items():
         for name, question in row["questions"].items():
             if question["outcome"] == "needs-marking":

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -205,21 +206,29 @@ def test_stock_commands_are_followed(returned):
     assert site.marks() == {}
 
 
-def test_a_mark_saved_in_the_formgrader_reaches_the_link(returned):
+def test_a_mark_saved_in_the_stock_formgrader_reaches_the_link(returned):
     site = Site(returned, "feedback")
     with Gradebook(returned.course.db_url, returned.course.course_id) as gradebook:
-        grade = gradebook.find_grade("why", "quiz", "quiz", "s3").id
-    with returned.start("autograder", "mark", "quiz", "--no-browser") as server:
+        grade = gradebook.find_grade("why", "quiz", "quiz", "s3")
+        grade, notebook = grade.id, grade.notebook.id
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    options = (
+        *("--allow-root", "--ip=127.0.0.1", f"--port={port}", "--IdentityProvider.token=invented"),
+        "--ServerApp.jpserver_extensions=nbgrader.server_extensions.formgrader=True",
+    )
+    with returned.start("jupyter_server", *options) as server:
         try:
-            line = next(line for line in server.stdout if "The formgrader is at" in line)
-            origin, token = re.search(r"(http://127.0.0.1:\d+)/.*token=(\w+)", line).groups()
-            headers = {"Authorization": f"token {token}", "Cookie": "_xsrf=ab", "X-CSRFToken": "ab"}
-            urlopen(
-                Request(
-                    f"{origin}/formgrader/api/grade/{grade}", b'{"manual_score": 3}', headers, method="PUT"
-                )
-            )
             patience = time.monotonic() + 120
+            while server.poll() is None and time.monotonic() < patience:
+                with socket.socket() as caller:
+                    if caller.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.2)
+            home = f"http://127.0.0.1:{port}/formgrader"
+            headers = {"Authorization": "token invented", "Cookie": "_xsrf=ab", "X-CSRFToken": "ab"}
+            assert b'id="why"' in urlopen(Request(f"{home}/submissions/{notebook}/", None, headers)).read()
+            urlopen(Request(f"{home}/api/grade/{grade}", b'{"manual_score": 3}', headers, method="PUT"))
             while site.marks().get("s3") is None and time.monotonic() < patience:
                 time.sleep(0.2)
             assert site.marks()["s3"] == 14

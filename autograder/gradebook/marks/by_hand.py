@@ -1,4 +1,4 @@
-"""Set a mark by hand, with a reason: one question's, as the formgrader does, or the whole assignment's."""
+"""Set a mark by hand, with a reason: one question's, or the whole assignment's."""
 
 from sqlalchemy import update
 
@@ -7,6 +7,7 @@ from autograder.gradebook.history import explaining_manual_changes
 from autograder.gradebook.layout import read_layout
 from autograder.gradebook.marks.overrides import save_override
 from autograder.gradebook.marks.reading import Mark
+from autograder.gradebook.rubric import store_ticks
 from autograder.gradebook.scores import read_rows
 from autograder.gradebook.tables import grade
 from autograder.language.message import Message
@@ -53,6 +54,7 @@ def override_question(
             .where(grade.c.id == row.id)
             .values(manual_score=score, extra_credit=None, needs_manual_grade=waiting)
         )
+        store_ticks(db, assignment, {(student, row.id): None})  # or a change of rubric would move this score
 
 
 def marked_by_hand(course: Course, assignment: str, students: list[str]) -> list[str]:

@@ -10,14 +10,24 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Decision, in_force
 from autograder.gradebook.explanations import Explanations, explained, has_explanations, read_explanations
 from autograder.gradebook.layout import Layout, Slot, read_layout
+from autograder.gradebook.marks.bounds import awaits_a_person, doubt_about, with_extra
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.late_plugin import late_plugin
 from autograder.gradebook.marks.life import may_disclose
 from autograder.gradebook.marks.overrides import Override, read_overrides
-from autograder.gradebook.scores import Grade, Rows, State, read_results, read_rows, read_states
+from autograder.gradebook.rubric import Ticks
+from autograder.gradebook.scores import (
+    Grade,
+    Rows,
+    State,
+    comment_cells,
+    read_results,
+    read_rows,
+    read_states,
+)
 from autograder.gradebook.students import read_students, require_roster
 from autograder.language import phrase
-from autograder.language.message import Message
+from autograder.language.numbers import in_prose
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.result import Outcome, Result, Verdict
@@ -29,7 +39,6 @@ from autograder.model.variant import read_record
 Status = Literal[
     "graded", "needs-marking", "not-submitted", "not-graded", "unreadable", "grader-error", "excused"
 ]
-ROUNDING = 1e-6  # of a mark that has followed its question's points
 
 
 @dataclass(frozen=True)
@@ -161,22 +170,19 @@ def _scored(
 ) -> Mark:
     slots = [slot for slot in layout.slots if slot.id in rows.grades]
     grades = {(slot.notebook, slot.name): rows.grades[slot.id] for slot in slots}
-    comments = {
-        (slot.notebook, slot.name): rows.comments.get(slot.id) for slot in layout.slots if slot.takes_comment
-    }
+    cells = comment_cells(layout) if any(rows.comments.values()) else {}
+    comments = {(slot.notebook, slot.name): rows.comments.get(cells.get(slot.id, "")) for slot in slots}
     verdicts = result.questions if result else _stock_verdicts(slots)
     language = result.language if result else course.settings.language
     questions = {}
     doubts: list[str] = []
+    assignment_points = layout.max_score
     for name, verdict in verdicts.items():
-        notebook, _ = verdict.grade_cell
-        # For code, the mark is on the check's cell and the comment on the answer's, which has the question's name.
-        comment = comments.get(verdict.grade_cell) or comments.get((notebook, name)) or ""
-        grade = grades.get(verdict.grade_cell)
-        if grade and not 0 <= (given := _given(grade)) <= verdict.max_score + ROUNDING:
-            doubts.append(
-                Message("grading.mark-too-high", question=name, points=verdict.max_score, given=given)
-            )
+        comment, grade = comments.get(verdict.grade_cell) or "", grades.get(verdict.grade_cell)
+        if grade and (ticks := rows.ticks_of(grade)):
+            comment = _with_items(comment, ticks, language if result else mark.student.language or language)
+        if grade and (doubt := doubt_about(grade, name, verdict.max_score, assignment_points)):
+            doubts.append(doubt)
             grade = None
         verdict = explained(name, verdict, mark.work, explanations)
         questions[name] = replace(_as_marked(verdict, grade, language), comment=comment)
@@ -238,15 +244,14 @@ def _stock_verdicts(slots: list[Slot]) -> dict[str, Verdict]:
     }
 
 
-def _given(grade: Grade) -> float:
-    """Before any extra credit."""
-    if grade.manual is not None:
-        return grade.manual
-    return grade.auto or 0
-
-
-def _awaits_a_person(grade: Grade) -> bool:
-    return grade.manual is None and (grade.auto is None or grade.needs_marking)
+def _with_items(comment: str, ticks: Ticks, language: str) -> str:
+    """The student reads their rubric items as a list above the comment."""
+    lines = []
+    for item in ticks.live:
+        points = round(item.points(ticks.out_of), 3)
+        effect = f" ({'+' if item.adds else '−'}{in_prose(points, language)})" if points else ""
+        lines.append(f"- {item.text(language)}{effect}")
+    return "\n".join([*lines, "", comment]).strip()
 
 
 def _outcome(score: float, max_score: float) -> Outcome:
@@ -257,10 +262,10 @@ def _outcome(score: float, max_score: float) -> Outcome:
 
 def _as_marked(verdict: Verdict, grade: Grade | None, language: str) -> Verdict:
     """nbgrader's row has the last word, since people and scripts change marks there."""
-    if grade is None or _awaits_a_person(grade):
+    if grade is None or awaits_a_person(grade):
         waiting = verdict.outcome in ("needs-marking", "grader-error")
         return replace(verdict, score=None, outcome=verdict.outcome if waiting else "needs-marking")
-    score = _given(grade) + (grade.extra or 0)
+    score = with_extra(grade)
     if score == verdict.score and verdict.outcome != "needs-marking":
         return verdict
     by_hand = grade.manual is not None or grade.extra
