@@ -6,6 +6,9 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-
 # Without bytecode, each of the tests' many processes would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
+# In this mode rpy2 installs without R and without a compiler.
+export RPY2_CFFI_MODE := ABI
+
 .PHONY: demo test test-all lint bench textbook
 
 # Only a folder that an earlier `make demo` made is removed.

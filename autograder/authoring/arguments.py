@@ -18,11 +18,6 @@ def for_travel(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(_table_argument(item) if is_pandas(item) else item for item in arguments)
 
 
-def as_sent(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    """The sandbox cannot import an author's `Lambda` or a table's class, only the `Expression` that they extend."""
-    return tuple(Expression(item.source) if isinstance(item, Expression) else item for item in arguments)
-
-
 def as_passed(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """Fresh copies, for a function of the author's."""
     return copy.deepcopy(tuple(item.table if isinstance(item, TableArgument) else item for item in arguments))

@@ -15,11 +15,13 @@ from typing import Any
 from autograder.authoring.blame import blaming
 from autograder.authoring.exercise import Exercise, Question
 from autograder.authoring.key import Key
+from autograder.authoring.r_edition import add_r_edition
 from autograder.authoring.template import Template, read_template
 from autograder.language import LANGUAGES
 from autograder.language.message import Message
 from autograder.model.course import ASSIGNMENT_FILE
 from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 from autograder.model.note import reason_of
 from autograder.model.variant import Draw, Variant
 from autograder.system.digests import content_digest, files_under
@@ -64,6 +66,19 @@ class Assignment:
     @property
     def languages(self) -> list[str]:
         return list(self.title)
+
+    @property
+    def python_only(self) -> list[str]:
+        """The exercises that have no R edition."""
+        return [part.name for part in self.parts if part.exercise.in_r is None]
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        return ["python"] if self.python_only else ["python", "r"]
+
+    def require_kernel(self, kernel: Kernel) -> None:
+        if kernel not in self.kernels:
+            raise Problem(Message("r.python-only", assignment=self.name, exercises=self.python_only))
 
     def require_language(self, language: str, reader: str) -> None:
         if language not in self.title:
@@ -127,6 +142,7 @@ class Assignment:
                 draws[part.name].data,
                 draws[part.name].seed,
                 Message("authoring.variant", exercise=part.name, variant=variant.student),
+                variant.kernel,
             )
             for part in self.parts
             if part.name in draws
@@ -143,6 +159,7 @@ def load_assignment(folder: Path, *, draft: str | None = None) -> Assignment:
     with _IMPORTING, _importable(folder.parent):
         for name, file in zip(settings["exercises"], files, strict=True):
             exercise = _import_exercise(file)
+            add_r_edition(exercise, file.with_suffix(".R"))
             templates = {
                 language: read_template(file.with_suffix(f".{language}.md"), language, exercise)
                 for language in settings["title"]

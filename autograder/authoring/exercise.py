@@ -15,6 +15,9 @@ import numpy as np
 
 from autograder.authoring.learner import SAMPLES, Learning
 from autograder.authoring.solution import solution_text
+from autograder.language.message import Message
+from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 from autograder.model.plain_data import Expression
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -34,11 +37,24 @@ def require(condition: object, reason: str = "a requirement of the draw fails") 
         raise Redraw(reason)
 
 
+@dataclass(frozen=True)
 class Lambda(Expression):
     """A function to pass to a student's function, given as source text that may use `np`."""
 
+    r: str = ""  # the same function in R, where it is more than a formula and cannot be translated
+
     def __call__(self, *arguments: Any) -> Any:
         return eval(self.source, {"np": np})(*arguments)
+
+
+@dataclass(frozen=True)
+class RCode:
+    """One section of an exercise's R file."""
+
+    text: str
+    place: Place
+    required: list[str]
+    forbidden: list[str]
 
 
 @dataclass(frozen=True)
@@ -116,6 +132,7 @@ class Exercise:
         self.derived_values: dict[str, Callable[..., Any]] = {}
         self.figures: dict[str, Figure] = {}
         self.given_code: dict[str, tuple[str, Place]] = {}
+        self.in_r: dict[str, RCode] | None = None  # None if it is Python only
 
     def data(self, textbook: Mapping[str, Any] | None = None) -> Callable[[Function], Function]:
         """Declare `draw(rng)`, which returns one student's data by name, rounded as they are printed."""
@@ -199,6 +216,28 @@ class Exercise:
         ]
         code = "\n".join(code for code, _ in self.given_code.values())
         return answers + re.findall(r"(?m)^(?:def |class |(?=\w+ *= ))(\w+)", code)
+
+    def solution_in(self, kernel: Kernel, question: Question) -> tuple[str, Place]:
+        if kernel == "python" or question.kind == "written":
+            return question.solution, question.place
+        code = self.r_code(question.name)
+        return code.text, code.place
+
+    def given_in(self, kernel: Kernel, name: str) -> tuple[str, Place]:
+        if kernel == "python":
+            return self.given_code[name]
+        code = self.r_code(f"given {name}")
+        return code.text, code.place
+
+    def demands_in(self, kernel: Kernel, question: Question) -> tuple[list[str], list[str]]:
+        """The calls that are required, and those that are forbidden."""
+        code = self.r_code(question.name) if kernel == "r" else question
+        return code.required, code.forbidden
+
+    def r_code(self, section: str) -> RCode:
+        if self.in_r is None:
+            raise Problem(Message("r.file-gone", file=self.place[0].with_suffix(".R")))
+        return self.in_r[section]
 
     def _add(self, question: Question, solution: Solution = "") -> Question:
         if not question.points > 0:

@@ -15,12 +15,22 @@ from autograder.authoring.expected import Expected, Returns, as_expected, as_res
 from autograder.authoring.given import Given, fresh
 from autograder.authoring.kind import Setting, require_one_reading
 from autograder.authoring.learner import Learner, Trials
+from autograder.model.kernel import Kernel
 
 
 class Key:
-    def __init__(self, exercise: Exercise, data: Mapping[str, Any], seed: int, label: str = ""):
+    def __init__(
+        self,
+        exercise: Exercise,
+        data: Mapping[str, Any],
+        seed: int,
+        label: str = "",
+        kernel: Kernel = "python",
+    ):
         """`label` names the exercise and the variant in messages to the author."""
         self.exercise, self.seed, self.label = exercise, seed, label
+        self.kernel = kernel
+        self.first = 1 if kernel == "r" else 0  # the position of a vector's first entry
         self.data = Given(data)
         self._derived: dict[str, Any] = {}
         self._expected: dict[str, Expected] = {}
@@ -76,9 +86,9 @@ class Key:
             raise ValueError(f"{question.name} returns None instead of the right answer")
         if earlier:
             return expected.ordered_as(self.expected(question))
-        if question.required or question.forbidden:
+        if any(calls := self.exercise.demands_in(self.kernel, question)):
             expected = copy.copy(expected)
-            demands = [Demands, question.required, question.forbidden, self.exercise.given_to(question)]
+            demands = [Demands, *calls, self.exercise.given_to(question)]
             expected.form = expected.form | {"demands": demands}
         self._expected[question.name] = expected
         return expected
@@ -111,13 +121,13 @@ class Key:
             arguments = self.pick(parameters(compute), earlier)
             if (value := compute(**arguments)) is None:
                 return None
-            return _settled(value, right, Setting(self.data, arguments, self._seed_of(question)))
+            return _settled(value, right, Setting(self.data, arguments, self._seed_of(question), self.first))
         givens = self.pick(keyword_only(compute))
         values = [compute(*as_passed(arguments), **givens) for arguments in self.calls(question)]
         if any(value is None for value in values):
             return None
         first = dict(zip(question.arguments, as_passed(self.calls(question)[0]), strict=True))
-        setting = Setting(self.data, first | givens, self._seed_of(question))
+        setting = Setting(self.data, first | givens, self._seed_of(question), self.first)
         if isinstance(right, Returns):
             return Returns(
                 [_settled(value, call, setting) for value, call in zip(values, right.calls, strict=True)]

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 from autograder.authoring.form import Form, label_order, reader_of
 from autograder.authoring.rule import Rule, accepts
-from autograder.language import french_spacing, phrase
+from autograder.language import french_spacing, phrase, phrases
 from autograder.language.code_span import code_span
 from autograder.language.numbers import in_full
 from autograder.model.chart import Chart
@@ -33,6 +33,7 @@ class Setting:
     data: Mapping[str, Any]
     arguments: Mapping[str, Any]  # of the check
     seed: tuple[int, int]  # of this question in this variant
+    first: int = 0  # the position of a vector's first entry, in the student's programming language
 
 
 class Expected:
@@ -119,7 +120,13 @@ class Expected:
 
     @classmethod
     def say(cls, name: str, language: str, /, **values: object) -> str:
-        return french_spacing(cls.words[name][language], language).format(**values)
+        return cls.sentence(name, language).format(**values)
+
+    @classmethod
+    def sentence(cls, name: str, language: str) -> str:
+        """One of its `words`, or what stands for it in the programming language being spoken."""
+        other = phrases(language, "answers").get(f"{cls.kind.__name__}-{name}")
+        return other or french_spacing(cls.words[name][language], language)
 
     @classmethod
     def wanted(cls, form: Form, language: str) -> str:

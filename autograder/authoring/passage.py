@@ -1,5 +1,6 @@
 """A piece of an author's text, rendered by Jinja with delimiters that leave LaTeX alone."""
 
+import json
 import math
 import re
 import traceback
@@ -13,16 +14,18 @@ import jinja2.meta
 import numpy as np
 
 from autograder.authoring.blame import show_place
-from autograder.authoring.exercise import Place
+from autograder.authoring.exercise import Place, Question
 from autograder.authoring.key import Key
 from autograder.authoring.tables.display import as_markdown
 from autograder.authoring.tables.record import is_pandas
 from autograder.language import numbers
 from autograder.language.message import Message
 from autograder.model.errors import Problem
+from autograder.model.kernel import KERNELS
 from autograder.model.note import reason_of
 
-CODE = "python"  # the language of passages that are code
+CODE = "python"  # the language of a passage that is code is its kernel
+SUPERASSIGNMENT, HIDDEN = "<<-", "\ue003"  # R's operator, which opens no expression of ours
 MOST_ROWS = 20  # of a table in prose
 LINE_MARK = re.compile("\ue001(\\d+)\ue002")
 
@@ -35,21 +38,26 @@ class Passage:
 
     def render(self, key: Key, *, answers: bool = False, **extra: Any) -> str:
         """Fill in the data and, only if `answers`, the right answers."""
-        if "<<" not in self.text and "<%" not in self.text and "<#" not in self.text:
+        source = self._for_jinja
+        if "<<" not in source and "<%" not in source and "<#" not in source:
             return self.text
         try:
-            template, names = _compile(self.text, self.language)
+            template, names = _compile(source, self.language)
             questions = key.exercise.questions
             known = [name for name in names if key.is_given(name) or (answers and name in questions)]
-            text = template.render(key.pick(known) | extra)
+            text = template.render(_of_the_kernel(key) | key.pick(known) | extra)
         except Exception as error:
             raise Problem(Message("authoring.fix-and-verify", fault=self._blame(error, key))) from error
-        return numbers.localise(text.strip(), self.language)
+        return numbers.localise(text.strip(), self.language).replace(HIDDEN, SUPERASSIGNMENT)
+
+    @property
+    def _for_jinja(self) -> str:
+        return self.text.replace(SUPERASSIGNMENT, HIDDEN) if self.language == "r" else self.text
 
     def render_lines(self, key: Key) -> list[tuple[int, str]]:
         """The rendered text in pieces, each with the line of the passage that wrote it, counted from 0."""
         marked = ["\ue0010\ue002"]
-        for line, kind, text in _environment(self.language).lex(self.text):
+        for line, kind, text in _environment(self.language).lex(self._for_jinja):
             if kind == "data":
                 rows = enumerate(text.split("\n"), line - 1)
                 text = "\n".join(f"\ue001{number}\ue002{row}" for number, row in rows)
@@ -70,6 +78,20 @@ class Passage:
         )
 
 
+def solution_code(question: Question, key: Key) -> str:
+    """The worked solution, in the key's programming language."""
+    return Passage(*key.exercise.solution_in(key.kernel, question), key.kernel).render(key)
+
+
+def given_code(name: str, key: Key) -> Passage:
+    return Passage(*key.exercise.given_in(key.kernel, name), key.kernel)
+
+
+def _of_the_kernel(key: Key) -> dict[str, Any]:
+    in_r = key.kernel == "r"
+    return {"in_r": in_r, "first_position": key.first, "either": lambda python, r: r if in_r else python}
+
+
 def table(*rows: Sequence[Any], language: str) -> str:
     """A Markdown table. Each row is (label, values); the first is the header."""
     header, *body = [[label, *(numbers.write(value, language) for value in values)] for label, values in rows]
@@ -84,6 +106,14 @@ def _as_code(plain: Any) -> str:
     return f"float('{plain}')" if isinstance(plain, float) and not math.isfinite(plain) else repr(plain)
 
 
+def _as_r(plain: Any) -> str:
+    if isinstance(plain, list):
+        return f"{'rbind' if plain and isinstance(plain[0], list) else 'c'}({', '.join(map(_as_r, plain))})"
+    if isinstance(plain, bool):
+        return str(plain).upper()
+    return json.dumps(plain, ensure_ascii=False).replace("Infinity", "Inf") if plain == plain else "NA"
+
+
 def _strictly(write: Callable[[Any], str]) -> Callable[[Any], str]:
     return lambda value: str(value) if isinstance(value, jinja2.Undefined) else write(value)
 
@@ -91,8 +121,8 @@ def _strictly(write: Callable[[Any], str]) -> Callable[[Any], str]:
 @cache
 def _environment(language: str) -> jinja2.Environment:
     def write(value: Any) -> str:
-        if language == CODE:
-            return _as_code(np.asarray(value).tolist())
+        if language in KERNELS:
+            return (_as_code if language == CODE else _as_r)(np.asarray(value).tolist())
         return as_markdown(value, language, MOST_ROWS) if is_pandas(value) else numbers.write(value, language)
 
     environment = jinja2.Environment(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from autograder.authoring.form import Form
-from autograder.language import french_spacing, phrases
+from autograder.language import phrases
 
 
 def described(forms: list[Form], language: str) -> list[Form]:
@@ -20,7 +20,7 @@ def words_for(forms: Iterable[Form], language: str) -> dict[str, str]:
     if any("demands" in form for form in forms):
         words |= phrases(language, "demands")
     for kind in dict.fromkeys(form["kind"] for form in forms):
-        for name, texts in kind.words.items():
+        for name in kind.words:
             if not name.startswith("wanted"):
-                words[f"{kind.__name__}.{name}"] = french_spacing(texts[language], language)
+                words[f"{kind.__name__}.{name}"] = kind.sentence(name, language)
     return words

@@ -69,12 +69,15 @@ def preview(
     lang: Annotated[
         Literal["en", "fr"] | None, typer.Option(help="The course's language unless told.")
     ] = None,
+    kernel: Annotated[
+        Literal["python", "r"] | None, typer.Option(help="The course's programming language unless told.")
+    ] = None,
 ) -> None:
     """Write any variant to preview/, blank and solved, as notebooks and web pages."""
     from autograder.services import authoring
 
     course = current_course()
-    for path in authoring.preview(course, assignment, variant, lang):
+    for path in authoring.preview(course, assignment, variant, lang, kernel):
         say(f"Wrote {path.relative_to(course.root)}")
 
 
@@ -99,6 +102,8 @@ def _say_sound(sound: "Sound", variants: int) -> None:
         f"{sound.assignment}: sound on the textbook's data and {counted(variants, 'variant')}, "
         f"in {' and '.join(sound.languages)}."
     )
+    if sound.editions:
+        say(sound.editions)
     if sound.copied_share is not None:
         say(
             f"A classmate's numbers earn {sound.copied_share:.1%} of the points "

@@ -17,6 +17,9 @@ def practice(
     lang: Annotated[
         Literal["en", "fr"] | None, typer.Option(help="The course's language unless told.")
     ] = None,
+    kernel: Annotated[
+        Literal["python", "r"] | None, typer.Option(help="The course's programming language unless told.")
+    ] = None,
     missed: Annotated[
         bool, typer.Option("--missed", help="Instead, one for each student, on the exercises they missed.")
     ] = False,
@@ -29,7 +32,7 @@ def practice(
         if missed:
             done = practice_for_missed(course, assignment, progress)
         else:
-            done = practice_batch(course, assignment, count, lang, progress)
+            done = practice_batch(course, assignment, count, lang, progress, kernel)
     with showing(done) as written:
         say(f"Wrote {counted(len(written), 'practice notebook')} in {course.step('practice')}.")
         if missed:

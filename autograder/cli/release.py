@@ -1,6 +1,6 @@
 """Commands that release an assignment and set its deadlines."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -29,11 +29,17 @@ def release(
     redraw: Annotated[
         bool, typer.Option("--redraw", help="Give new data to those who have not submitted.")
     ] = False,
+    kernel: Annotated[
+        Literal["python", "r"] | None,
+        typer.Option(help="Give everyone this edition, whatever the roster says."),
+    ] = None,
 ) -> None:
     """Write each student's notebook and worked solution. Releasing again changes nobody's data."""
     from autograder.services import release as releasing
 
-    done = releasing.release(current_course(), assignment, only=student, redraw=redraw, stages=progress_bar)
+    done = releasing.release(
+        current_course(), assignment, only=student, redraw=redraw, kernel=kernel, stages=progress_bar
+    )
     with showing(done) as released:
         say_released(released)
 

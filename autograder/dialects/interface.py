@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from autograder.authoring.form import Form
+from autograder.authoring.kind import Expected
 from autograder.dialects.edit import Edit, Scope
+from autograder.dialects.step import Body, Step
+from autograder.model.plain_data import Plain
+from autograder.sandbox.protocol import Failure
 from autograder.sandbox.statement import Statement
 
 FORM_CHECK = "check_form"  # the function that a graded notebook calls under each answer
@@ -25,7 +29,10 @@ class Writing(Protocol):
     def stub(self, name: str, arguments: Sequence[str] | None) -> str:
         """What the student replaces: a variable or, given `arguments`, a function."""
 
-    def fingerprint(self, value: Any) -> int | None:
+    def answer(self, name: str, expected: Expected) -> str:
+        """The right value, for the worked solution to show. Empty if it has no short spelling."""
+
+    def fingerprint(self, value: Any) -> Any:
         """By which the notebook's checks know that data are unchanged."""
 
     def form_check(self, title: str, sheet: dict[str, Any], words: dict[str, str]) -> str:
@@ -48,7 +55,7 @@ class Syntax(Protocol):
     def bound_names(self, source: str) -> frozenset[str]:
         """The variables and functions that a cell defines or, if it does not parse, tries to."""
 
-    def literals(self, source: str, names: Collection[str]) -> dict[str, Any]:
+    def literals(self, source: str, names: Collection[str], /) -> dict[str, Any]:
         """Those of `names` that the cell sets to a literal, with their values."""
 
     def stubs(self, source: str, questions: Collection[str]) -> list[Statement]:
@@ -73,10 +80,57 @@ class Syntax(Protocol):
         """Whether a well-formed list of numbers was likely typed with decimal commas."""
 
 
+class Tracing(Protocol):
+    """How values come about, from one statement to the next. No text makes any of these raise."""
+
+    def steps_of(self, source: str, /) -> tuple[Step, ...]:
+        """Of a cell that does not parse, the statements that do."""
+
+    def is_attempt(self, source: str, name: str) -> bool:
+        """Whether the code does more about this answer than leave a placeholder for it."""
+
+    def starting_values(self, sources: Sequence[str], questions: Collection[str]) -> set[str]:
+        """The questions whose stub must run, since the student's code builds on its value."""
+
+    def parts_named(self, step: Step, name: str) -> dict[str, int | None]:
+        """The variables that this answer merely copies, each with its index in it from 0, or None for all of it."""
+
+    def rounded_names(self, source: str, /) -> frozenset[str]:
+        """Those that this cell sets with code that rounds or formats a number."""
+
+    def body_of(self, sources: Sequence[str], name: str) -> Body | None:
+        """None unless the name was last set by a function's definition."""
+
+    def breach_of(self, forms: list[Form], cells: Sequence[str], name: str) -> tuple[str, str] | None:
+        """What the answer's code does that its question forbids, or lacks: see authoring/demands.py."""
+
+    def is_unparsed(self, failure: Failure) -> bool:
+        """Whether the cell was refused before any of it ran."""
+
+    def is_unknown_name(self, failure: Failure) -> bool:
+        """Which is usually the echo of an earlier failure."""
+
+    def slip_warned_of(self, printed: str) -> str | None:
+        """The name of a sentence of language/marking.toml, if a cell's warnings call for one."""
+
+
 class Running(Protocol):
     """The code of ours that runs in the sandbox, among the student's cells."""
 
     PRELUDE: str  # runs first, and silences the form check
+    GUARD: str  # the name in which `data_guard` keeps the data
+
+    def argument(self, value: Any) -> Any:
+        """One argument of a call to the student's function, as a Read step holds it."""
+
+    def probe(self, inputs: Plain) -> Plain:
+        """Likewise, a form's probe."""
+
+    def setting(self, name: str, value: Any, labels: Sequence[str] | None = None) -> str:
+        """One statement that sets the name to None, a number or an array, and reads none of the notebook's."""
+
+    def defining_apart(self, name: str, code: str) -> str:
+        """Likewise, to the value that it has after this code."""
 
     def data_guard(self, names: list[str]) -> tuple[str, str]:
         """A cell that notes these data, and one that puts back those whose values have changed since."""
@@ -125,5 +179,11 @@ class Editing(Protocol):
 class Dialect:
     writing: Writing
     syntax: Syntax
+    tracing: Tracing
     running: Running
-    editing: Editing
+    editing: Editing | None  # without it, feedback has known mistakes and general advice
+
+    @property
+    def editor(self) -> Editing:
+        assert self.editing, "the search for a repair is only for a dialect that has edits"
+        return self.editing

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.arguments import as_sent
 from autograder.authoring.expected import RELATIVE_TOLERANCE, Expected, Returns
 from autograder.authoring.form import conform
 from autograder.dialects.discovery import DEFAULT
@@ -64,7 +63,7 @@ class Bench:
         """For each series, the trials of as many of its versions as its budget allowed."""
         if self.seconds_left <= 0:
             return [[CRASHED] for _ in series]
-        steps: list[Run | Read] = [Run(DEFAULT.editing.bench(NAME, self.right.form["kind"].read), ours=True)]
+        steps: list[Run | Read] = [Run(DEFAULT.editor.bench(NAME, self.right.form["kind"].read), ours=True)]
         for one in series:
             steps.append(self._step(one))
         limits = replace(
@@ -91,11 +90,11 @@ class Bench:
         return trials
 
     def _step(self, series: Series) -> Read:
-        calls = series.calls and list(map(as_sent, series.calls))
+        calls = series.calls and [tuple(map(DEFAULT.running.argument, call)) for call in series.calls]
         orders: dict[str, Any] = {"name": self.name, "calls": calls, "apart": series.apart}
         orders |= {"limit": series.limit, "budget": series.budget, "setting_limit": MOST_WORK}
         attempts = (("attempt", source) for source in series.sources)
-        return Read(NAME, (("prepare", series.setting, orders), *attempts), True, DEFAULT.editing.AS_IT_IS)
+        return Read(NAME, (("prepare", series.setting, orders), *attempts), True, DEFAULT.editor.AS_IT_IS)
 
 
 def _trials(reply: Reply, series: Series) -> list[Trial]:

@@ -52,17 +52,17 @@ class Case:
             return False
         if self.verdict.outcome in ("wrong", "partial"):
             return self.verdict.typed
-        return DEFAULT.editing.names_in(self.answer.code) <= {self.name}
+        return DEFAULT.editor.names_in(self.answer.code) <= {self.name}
 
     @property
     def has_own_numbers(self) -> bool:
         """That the solution lacks, and that may have been copied from their own data."""
-        numbers = DEFAULT.editing.numbers_in
+        numbers = DEFAULT.editor.numbers_in
         return bool(numbers(self.answer.code) - numbers(self.solution.code) - ANYONES)
 
     def as_typed_on(self, sheet: Sheet, source: str) -> str:
         """With each number that is a size, a datum or an earlier answer of theirs as it is on that other sheet."""
-        if not (numbers := DEFAULT.editing.numbers_in(source) - ANYONES):
+        if not (numbers := DEFAULT.editor.numbers_in(source) - ANYONES):
             return source
         own, other = self._quantities(self.sheet), self._quantities(sheet)
         replacements = {}
@@ -72,7 +72,7 @@ class Case:
             )
             if (name := next(alike, "")) in other:
                 replacements[number] = other[name]
-        return DEFAULT.editing.renumbered(source, replacements)
+        return DEFAULT.editor.renumbered(source, replacements)
 
     def _quantities(self, sheet: Sheet) -> dict[str, float]:
         key = sheet.asking(self.name)[0]

@@ -11,7 +11,8 @@ from autograder.authoring.passage import CODE, Passage
 from autograder.authoring.tables.record import is_pandas
 from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.edit import Scope, Sort
-from autograder.dialects.python.dataflow import Step, steps_of
+from autograder.dialects.python.dataflow import steps_of
+from autograder.dialects.step import Step
 from autograder.explaining.sheets import Sheet
 from autograder.grading.templated.pieces import Piece
 from autograder.grading.templated.slicing import needed_for
@@ -46,7 +47,7 @@ class Excerpt:
     def setting(self, sheet: Sheet) -> list[str]:
         """The statements to run first, on that sheet's data."""
         cells = {cell.id: cell.source for cell in sheet.variant.cells}
-        setting = DEFAULT.editing.imports(self.code)
+        setting = DEFAULT.editor.imports(self.code)
         for part in self.before:
             match part:
                 case Released(id):
@@ -61,7 +62,7 @@ class Excerpt:
     def reads(self) -> set[str]:
         """With those that the student's working variables were computed from."""
         sources = [self.code, *(part.source for part in self.before if isinstance(part, Step))]
-        return set().union(*map(DEFAULT.editing.names_in, sources))
+        return set().union(*map(DEFAULT.editor.names_in, sources))
 
     def scope(self, sheet: Sheet, guide: str) -> Scope:
         names: dict[str, Sort] = {}
@@ -125,7 +126,7 @@ def answer_excerpt(
         if piece.own and piece.source.strip() and piece.source.strip("\n") in work
         if piece.question == name or name in syntax.bound_names(piece.source)
     ]
-    code = DEFAULT.editing.essentials(work, name)
+    code = DEFAULT.editor.essentials(work, name)
     parts: list[Released | RightAnswer | Step] = []
     set_for: dict[str, str] = {}
     for at, piece in enumerate(pieces[: max(own, default=0)]):
@@ -155,7 +156,7 @@ def answer_excerpt(
 
 def _taken_from_above(code: str) -> set[str]:
     if DEFAULT.syntax.statements(code) is None:
-        return DEFAULT.editing.names_in(code) - DEFAULT.syntax.bound_names(code)
+        return DEFAULT.editor.names_in(code) - DEFAULT.syntax.bound_names(code)
     taken: set[str] = set()
     own: set[str] = set()
     for step in steps_of(code):

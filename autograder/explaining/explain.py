@@ -12,6 +12,7 @@ from itertools import takewhile
 
 from autograder.authoring.expected import Returns
 from autograder.authoring.rule import common_slip
+from autograder.dialects.discovery import DIALECTS
 from autograder.dialects.edit import edited
 from autograder.explaining.bench import Bench, Target
 from autograder.explaining.case import Case
@@ -82,7 +83,7 @@ def explain(notebook: Notebook, name: str, runner: Runner, shared: Shared, limit
     right = key.expected(question)
     explanation = (
         _searched(notebook, name, runner, shared, limits)
-        if right.can_be_repaired
+        if right.can_be_repaired and DIALECTS[key.kernel].editing
         else without_running(verdict, language)
     )
     is_particular = right.explains_itself and verdict.outcome in ("wrong", "partial")

@@ -9,7 +9,7 @@ import numpy as np
 from autograder.authoring.entries import Entries
 from autograder.authoring.form import conform
 from autograder.dialects.discovery import DEFAULT
-from autograder.dialects.python.dataflow import Step
+from autograder.dialects.step import Step
 from autograder.explaining.bench import Series, Target
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import Excerpt, Released, RightAnswer, solution_excerpt
@@ -25,7 +25,7 @@ MOST_ENTRIES, MOST_LISTED = 200, 8
 
 def common_error(verdict: Verdict, language: str) -> Finding | None:
     error = ERROR.search(verdict.message) if verdict.outcome == "error" else None
-    if not (error and (known := DEFAULT.editing.common_error(error[1]))):
+    if not (error and (known := DEFAULT.editor.common_error(error[1]))):
         return None
     name, values = known
     text = phrase(language, f"errors.{name}", **{group: code_span(text) for group, text in values.items()})
@@ -84,7 +84,7 @@ def what_it_reads(case: Case, language: str) -> Finding | None:
     scope = case.answer.scope(case.sheet, "")
     theirs, needed = _behind(case, case.answer), _behind(case, case.solution)
     if case.is_function:
-        own = DEFAULT.editing.names_in(case.answer.code) - set(case.question.arguments) - _set_in(case.answer)
+        own = DEFAULT.editor.names_in(case.answer.code) - set(case.question.arguments) - _set_in(case.answer)
         values = {name for name, sort in scope.names.items() if sort in ("number", "array")}
         values |= scope.names.keys() & _computed(case)
         stray = (own & values) - needed

@@ -80,7 +80,7 @@ class Prover:
             return False
         shorter = [
             edited(version.source, [removal])
-            for removal in DEFAULT.editing.edits(version.source, self.scope)
+            for removal in DEFAULT.editor.edits(version.source, self.scope)
             if removal.slip == "extra_term"
             and "**" in removal.subject
             and any(e.new in removal.old or removal.old in e.new for e in edits)

@@ -95,7 +95,7 @@ class Search:
         ]
 
     def _lightened(self, source: str) -> str:
-        return DEFAULT.editing.lightened(source, LIGHTER)
+        return DEFAULT.editor.lightened(source, LIGHTER)
 
     def _predicted(self, singles: list[Tried]) -> list[Version]:
         at = self.start.right.index(False) if False in self.start.right else 0

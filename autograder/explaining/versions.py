@@ -58,7 +58,7 @@ class Version:
 
 def distance_to(guide: str) -> Callable[[str], float]:
     """In tokens, both as they come and in any order."""
-    tokens = DEFAULT.editing.tokens
+    tokens = DEFAULT.editor.tokens
     wanted = tokens(guide)
     bag = sorted(wanted)
 
@@ -74,7 +74,7 @@ def one_edit_from(parent: Version, scope: Scope) -> list[Version]:
     distance = distance_to(scope.guide)
     start = distance(parent.source)
     versions: dict[str, Version] = {}
-    for edit in sorted(DEFAULT.editing.edits(parent.source, scope), key=lambda edit: edit.cost):
+    for edit in sorted(DEFAULT.editor.edits(parent.source, scope), key=lambda edit: edit.cost):
         source = edited(parent.source, [edit])
         if source != parent.source and source not in versions:
             # The guide may have no loop at all, so it says nothing against a line that is moved or added.
@@ -87,7 +87,7 @@ def one_edit_from(parent: Version, scope: Scope) -> list[Version]:
 
 def repeated_slips(singles: Sequence[Version]) -> list[Version]:
     """The same edit in two places."""
-    tokens = DEFAULT.editing.tokens
+    tokens = DEFAULT.editor.tokens
     alike: dict[object, list[Version]] = {}
     for version in singles:
         if (edit := version.changes[0].edit).cost <= COMMON + 0.5:

@@ -24,7 +24,7 @@ def read_student(db: Connection, id: str) -> Student | None:
 
 
 def _read(db: Connection, *conditions: ColumnElement[bool]) -> list[Student]:
-    ours = enrolment.c["language", "enrolled", "keys", "tutorial_group", "team"]
+    ours = enrolment.c["language", "enrolled", "keys", "tutorial_group", "team", "kernel"]
     rows = db.execute(
         select(student, *ours).outerjoin(enrolment, enrolment.c.id == student.c.id).where(*conditions)
     )
@@ -39,8 +39,9 @@ def _read(db: Connection, *conditions: ColumnElement[bool]) -> list[Student]:
             json.loads(keys or "{}"),
             group or "",
             team or "",
+            kernel,
         )
-        for id, first_name, last_name, email, language, enrolled, keys, group, team in sorted(rows)
+        for id, first_name, last_name, email, language, enrolled, keys, group, team, kernel in sorted(rows)
         if not is_team(id)
     ]
 
@@ -86,5 +87,12 @@ def save_students(db: Connection, students: Iterable[Student]) -> None:
             db.execute(insert(student), {"id": person.id, **names})
         ours = {"language": person.language, "enrolled": person.enrolled, "keys": json.dumps(person.keys)}
         db.execute(
-            insert(enrolment), {"id": person.id, "tutorial_group": person.group, "team": person.team, **ours}
+            insert(enrolment),
+            {
+                "id": person.id,
+                "tutorial_group": person.group,
+                "team": person.team,
+                "kernel": person.kernel,
+                **ours,
+            },
         )

@@ -78,6 +78,7 @@ enrolment = Table(
     Column("keys", Text, nullable=False),  # JSON
     Column("tutorial_group", Text),
     Column("team", Text),
+    Column("kernel", String(8)),
 )
 
 result = Table(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from autograder.model.course import Course
 from autograder.sandbox import wire
+from autograder.sandbox.host.r import stamp_of
 from autograder.sandbox.protocol import Job, Reply
 from autograder.system.digests import value_digest
 from autograder.system.files import write_whole
@@ -44,7 +45,7 @@ class KeptRuns:
             write_whole(ignored, "*\n")
 
     def key(self, job: Job) -> bytes:
-        return value_digest((self._setting, job)).encode() + b"\n"
+        return value_digest((self._setting + stamp_of(job.kernel), job)).encode() + b"\n"
 
     def find(self, name: Path, key: bytes, job: Job) -> list[Reply] | None:
         try:

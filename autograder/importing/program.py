@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from autograder.dialects.python.dataflow import Step
+from autograder.dialects.step import Step
 from autograder.grading.templated.slicing import needed_for
 from autograder.importing.statements import Statement, Value
 

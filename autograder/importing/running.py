@@ -9,7 +9,8 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from autograder import sandbox
-from autograder.dialects.python.dataflow import ANY_NAME, Step, steps_of
+from autograder.dialects.python.dataflow import steps_of
+from autograder.dialects.step import ANY_NAME, Step
 from autograder.grading.preloading import libraries_in
 from autograder.importing import probe
 from autograder.importing.notebook import Notebook

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from autograder.authoring.given import MOST_VALUES
 from autograder.authoring.tables.code import MOST_READABLE
-from autograder.dialects.python.dataflow import Step
+from autograder.dialects.step import Step
 from autograder.importing import prose
 from autograder.importing.names import Names
 from autograder.importing.notebook import Note

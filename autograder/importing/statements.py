@@ -9,7 +9,7 @@ from itertools import dropwhile
 from textwrap import dedent
 from typing import Literal
 
-from autograder.dialects.python.dataflow import Step
+from autograder.dialects.step import Step
 from autograder.importing import prose
 from autograder.importing.names import Names, as_name
 from autograder.importing.notebook import Cell, Note, Notebook

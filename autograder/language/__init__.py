@@ -1,10 +1,28 @@
 """What people read, in French and English. Each TOML file here holds one topic, languages side by side."""
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 LANGUAGES = ("en", "fr")
+_kernel = ContextVar("kernel", default="python")
+
+
+@contextmanager
+def speaking(kernel: str) -> Iterator[None]:
+    """Within the block, words are for a student of this programming language: those of r/ outrank the others."""
+    before = _kernel.set(kernel)
+    try:
+        yield
+    finally:
+        _kernel.reset(before)
+
+
+def spoken_kernel() -> str:
+    return _kernel.get()
 
 
 def phrase(language: str, key: str, /, **values: object) -> str:
@@ -13,9 +31,16 @@ def phrase(language: str, key: str, /, **values: object) -> str:
     return phrases(language, topic)[name].format(**values)
 
 
-@cache
 def phrases(language: str, topic: str) -> dict[str, str]:
-    return {name: french_spacing(texts[language], language) for name, texts in catalogue(topic).items()}
+    return _phrases(language, topic, spoken_kernel())
+
+
+@cache
+def _phrases(language: str, topic: str, kernel: str) -> dict[str, str]:
+    entries = catalogue(topic)
+    if (Path(__file__).parent / kernel / f"{topic}.toml").exists():
+        entries = entries | catalogue(f"{kernel}/{topic}")
+    return {name: french_spacing(texts[language], language) for name, texts in entries.items()}
 
 
 @cache

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from autograder.language import LANGUAGES
 from autograder.language.message import Message
 from autograder.model.errors import Problem
+from autograder.model.kernel import KERNELS, Kernel
 from autograder.model.limits import Limits
 from autograder.system.files import write_whole
 from autograder.system.manual import manual
@@ -35,6 +36,7 @@ class Settings:
     timezone: ZoneInfo
     limits: Limits
     data_folders: tuple[str, ...] = ()  # which student code may read
+    kernel: Kernel = "python"  # of the students whom the roster gives none
 
 
 @dataclass(frozen=True)
@@ -201,6 +203,8 @@ def parse_settings(values: dict[str, Any]) -> Settings:
         raise ValueError(Message("course.unknown-setting", unknown=repr(min(unknown))))
     if (language := values.get("language", "en")) not in LANGUAGES:
         raise ValueError(Message("course.bad-language", languages=list(LANGUAGES)))
+    if (kernel := str(values.get("kernel", "python")).casefold()) not in KERNELS:
+        raise ValueError(Message("r.bad-setting"))
     limits = dict(values.get("limits", {}))
     for name, limit in limits.items():
         if name not in vars(Limits()) or not isinstance(limit, int | float) or not limit > 0:
@@ -208,4 +212,4 @@ def parse_settings(values: dict[str, Any]) -> Settings:
     data = values.get("data_folders", [])
     if not isinstance(data, list) or not all(isinstance(folder, str) for folder in data):
         raise ValueError(Message("course.bad-data-folders"))
-    return Settings(language, ZoneInfo(values.get("timezone", "UTC")), Limits(**limits), tuple(data))
+    return Settings(language, ZoneInfo(values.get("timezone", "UTC")), Limits(**limits), tuple(data), kernel)

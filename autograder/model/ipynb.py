@@ -9,10 +9,18 @@ from typing import Any, TypeAlias
 
 import msgspec
 
+from autograder.model.kernel import Kernel
 from autograder.model.stored import Format
 from autograder.model.variant import PROSE, Cell
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+KERNEL_METADATA: dict[Kernel, dict[str, dict[str, str]]] = {
+    "python": {"kernelspec": KERNEL, "language_info": {"name": "python", "pygments_lexer": "ipython3"}},
+    "r": {
+        "kernelspec": {"display_name": "R", "language": "R", "name": "ir"},
+        "language_info": {"name": "R", "pygments_lexer": "r"},
+    },
+}
 FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in Jupyter, and in Colab
 # These survive the loss of all metadata.
 HEADING_TAG = re.compile(r"<!-- riskgrader assignment: (\S{1,200}), edition ([0-9]{1,6}) -->")
@@ -83,12 +91,8 @@ def _checksum(parts: Sequence[object]) -> str:
     return hashlib.md5("".join(map(str, parts)).encode(errors="replace")).hexdigest()
 
 
-def notebook(cells: list[Node], assignment: str) -> Node:
-    metadata = {
-        "kernelspec": KERNEL,
-        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-        "riskgrader": ORIGIN.fields(Origin(assignment)),
-    }
+def notebook(cells: list[Node], assignment: str, kernel: Kernel = "python") -> Node:
+    metadata = {**KERNEL_METADATA[kernel], "riskgrader": ORIGIN.fields(Origin(assignment))}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from autograder.model.kernel import Kernel
+
 
 @dataclass(frozen=True)
 class Student:
@@ -14,6 +16,7 @@ class Student:
     keys: dict[str, str] = field(default_factory=dict)  # what learning platforms call them
     group: str = ""  # their tutorial group
     team: str = ""  # for the assignments still to be released
+    kernel: Kernel | None = None  # None for the course's
 
     @property
     def name(self) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from autograder.model.course import Course
+from autograder.model.kernel import Kernel
 from autograder.model.stored import Fields, Format
 from autograder.system.files import write_whole
 
@@ -42,6 +43,7 @@ class Variant:
     rendered_from: str = ""  # a digest of all that the notebook depends on
     cells: list[Cell] = field(default_factory=list)
     picked: bool = False  # from a pool: the exercises that have no draw here were not asked
+    kernel: Kernel = "python"  # the programming language of this edition
 
 
 def _with_every_exercise(fields: Fields) -> Fields:
@@ -49,7 +51,12 @@ def _with_every_exercise(fields: Fields) -> Fields:
     return fields | {"picked": False}
 
 
-VARIANT = Format(Variant, upgrades=[_with_every_exercise])
+def _in_python(fields: Fields) -> Fields:
+    """Format 2 knew no other programming language."""
+    return fields | {"kernel": "python"}
+
+
+VARIANT = Format(Variant, upgrades=[_with_every_exercise, _in_python])
 
 
 def record_path(course: Course, student: str, assignment: str, edition: int | None = None) -> Path:

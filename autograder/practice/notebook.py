@@ -13,11 +13,12 @@ from autograder.authoring.rule import Rule
 from autograder.authoring.template import Template
 from autograder.authoring.wording import described, words_for
 from autograder.diagnosis.diagnose import ancestors, consequence_of
-from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.discovery import DIALECTS
 from autograder.dialects.interface import Writing
-from autograder.language import french_spacing, phrase, phrases
+from autograder.language import french_spacing, phrase, phrases, speaking
 from autograder.language.dollars import for_notebook
 from autograder.model.ipynb import FOLDED, Node, free_cell, notebook
+from autograder.model.kernel import Kernel
 from autograder.model.variant import PROSE
 from autograder.release.cells import body, heading, numbering
 from autograder.release.draw import draw_variant
@@ -29,13 +30,13 @@ COMPARED_VARIANTS = 12
 
 
 class Practice:
-    def __init__(self, assignment: Assignment, secret: bytes, writing: Writing = DEFAULT.writing):
+    def __init__(self, assignment: Assignment, secret: bytes):
         written = {question.name for _, question in assignment.questions if question.kind == "written"}
         # Under another name its draws are unrelated to the graded ones, and it cannot be handed in for them.
         self.assignment = replace(
             assignment, name=f"{assignment.name}-practice", dropped=assignment.dropped | written
         )
-        self.secret, self.numbers, self.writing = secret, numbering(assignment), writing
+        self.secret, self.numbers = secret, numbering(assignment)
         self.fixed = self._same_for_everyone()
 
     def notebook(
@@ -44,14 +45,29 @@ class Practice:
         language: str,
         exercises: Collection[str] | None = None,
         numbers: Mapping[str, int] | None = None,
+        kernel: Kernel = "python",
     ) -> Node:
         """The same `label` gives the same data. Questions keep the `numbers` of the graded notebook."""
         parts = [part for part in self.assignment.parts if exercises is None or part.name in exercises]
         title = phrase(language, "practice.title", title=self.assignment.title[language])
         sheet = replace(self.assignment, parts=parts, title={language: title}, minutes=None, intro={})
-        keys = sheet.keys_for(draw_variant(sheet, self.secret, label, language))
-        released = body(sheet, keys, language, "check", {**self.numbers, **(numbers or {})}, self.writing)
-        data, _ = data_in_force(sheet, keys, released, language, self.writing)
+        keys = sheet.keys_for(draw_variant(sheet, self.secret, label, language, kernel=kernel))
+        with speaking(kernel):
+            cells = self._cells(
+                sheet, keys, language, {**self.numbers, **(numbers or {})}, DIALECTS[kernel].writing
+            )
+        return notebook(cells, sheet.name, kernel)
+
+    def _cells(
+        self,
+        sheet: Assignment,
+        keys: Mapping[str, Key],
+        language: str,
+        numbers: Mapping[str, int],
+        writing: Writing,
+    ) -> list[Node]:
+        released = body(sheet, keys, language, "check", numbers, writing)
+        data, _ = data_in_force(sheet, keys, released, language, writing)
         questions: dict[str, dict[str, Any]] = {
             question.name: self.described(keys[part.name], question, part.templates[language], language)
             | {"data": data[question.name]}
@@ -66,15 +82,15 @@ class Practice:
         ]
         forms = (form for known in questions.values() for form in known["forms"])
         words = words_for(forms, language) | _practice_words(language)
-        source = self.writing.practice_check(phrase(language, "practice.checker"), questions, words)
+        source = writing.practice_check(phrase(language, "practice.checker"), questions, words)
         cells.insert(2, free_cell("notebook-checker", "code", source, **FOLDED))
-        return notebook(cells, sheet.name)
+        return cells
 
     def described(self, key: Key, question: Question, template: Template, language: str) -> dict[str, Any]:
         """All that `check` and `hint` know of one question."""
         section, expected = template.questions[question.name], key.expected(question)
         forms = (
-            called_forms(key, question, self.writing)
+            called_forms(key, question, DIALECTS[key.kernel].writing)
             if question.kind == "function"
             else forms_to_judge(expected)
         )

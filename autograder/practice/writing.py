@@ -9,22 +9,24 @@ from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import NUMBERED, as_file
-from autograder.model.variant import read_record
+from autograder.model.kernel import Kernel
+from autograder.model.variant import Variant, read_record
 from autograder.practice.notebook import Practice
 from autograder.system.files import write_whole
 from autograder.system.progress import Progress
 
 
 def write_batch(
-    course: Course, assignment: Assignment, size: int, language: str, progress: Progress
+    course: Course, assignment: Assignment, size: int, language: str, kernel: Kernel, progress: Progress
 ) -> list[Path]:
     """Numbered after those already there, so each batch has new data."""
     assignment.require_language(language, Message("practice.this-batch"))
     practice = Practice(assignment, course.secret)
-    paths = (course.step("practice") / f"{practice.assignment.name}-{language}-{n}.ipynb" for n in count(1))
+    stem = f"{practice.assignment.name}-{language}{'-r' if kernel == 'r' else ''}"
+    paths = (course.step("practice") / f"{stem}-{n}.ipynb" for n in count(1))
     fresh = list(islice((path for path in paths if not path.exists()), size))
     for done, path in enumerate(fresh, 1):
-        write_whole(path, as_file(practice.notebook(f"batch/{path.stem}", language)))
+        write_whole(path, as_file(practice.notebook(f"batch/{path.stem}", language, kernel=kernel)))
         progress(done, size)
     return fresh
 
@@ -45,8 +47,11 @@ def write_for_missed(course: Course, assignment: Assignment, progress: Progress)
         student = mark.student.id
         path = course.folder("practice", student, assignment.name) / f"{practice.assignment.name}.ipynb"
         if exercises and mark.result:
-            numbers = _numbers_shown(course, mark.owner, assignment.name)
-            notebook = practice.notebook(f"missed/{student}", mark.result.language, exercises, numbers)
+            variant = read_record(course, mark.owner, assignment.name)
+            numbers, kernel = (_numbers_shown(variant), variant.kernel) if variant else ({}, "python")
+            notebook = practice.notebook(
+                f"missed/{student}", mark.result.language, exercises, numbers, kernel
+            )
             write_whole(path, as_file(notebook))
             written.append(path)
         else:
@@ -55,8 +60,7 @@ def write_for_missed(course: Course, assignment: Assignment, progress: Progress)
     return written
 
 
-def _numbers_shown(course: Course, student: str, assignment: str) -> dict[str, int]:
+def _numbers_shown(variant: Variant) -> dict[str, int]:
     """In the student's notebook and feedback, which a question dropped since does not renumber."""
-    variant = read_record(course, student, assignment)
-    statements = [cell for cell in variant.cells if cell.role == "statement"] if variant else []
+    statements = [cell for cell in variant.cells if cell.role == "statement"]
     return {cell.question: int(match[1]) for cell in statements if (match := NUMBERED.match(cell.source))}

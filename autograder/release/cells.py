@@ -9,7 +9,7 @@ from datetime import datetime
 from autograder.authoring.assignment import Assignment, Part
 from autograder.authoring.exercise import Question
 from autograder.authoring.key import Key
-from autograder.authoring.passage import CODE, Passage
+from autograder.authoring.passage import given_code
 from autograder.authoring.template import Section
 from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.interface import Writing
@@ -119,9 +119,7 @@ def _fixed_cell(identifier: str, section: Section, key: Key) -> Cell:
         case "figure":
             return Cell(identifier, "figure", figures.describe(section, key)[1])
         case "code":
-            return Cell(
-                identifier, "given", Passage(*key.exercise.given_code[section.name], CODE).render(key)
-            )
+            return Cell(identifier, "given", given_code(section.name, key).render(key))
     return Cell(identifier, "text", section.body.render(key))
 
 

@@ -22,6 +22,7 @@ from autograder.authoring.tables.record import is_pandas
 from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK
 from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 from autograder.model.note import reason_of
 from autograder.model.variant import Draw, Variant
 
@@ -40,10 +41,12 @@ def draw_variant(
     student: str,
     language: str,
     *,
+    kernel: Kernel = "python",
     redraws: int = 0,
     keep: Mapping[str, Draw] | None = None,
 ) -> Variant:
-    """Draws in `keep` stay as they are. Each other one depends on nobody and nothing else."""
+    """Draws in `keep` stay as they are. Each other one depends on nobody and nothing else, not even the kernel."""
+    assignment.require_kernel(kernel)
     assignment.require_language(language, student)
     if student == TEXTBOOK:
         secret = b""
@@ -60,7 +63,7 @@ def draw_variant(
             digests = (hmac.digest(secret, json.dumps(attempt).encode(), "sha256") for attempt in attempts)
             drawn = _first_sound_draw(parts, student, digests)
         draws |= {part.name: replace(drawn, questions=list(part.exercise.questions)) for part in missing}
-    return Variant(assignment.name, student, language, draws, redraws=redraws)
+    return Variant(assignment.name, student, language, draws, redraws=redraws, kernel=kernel)
 
 
 def _sharing_a_draw(assignment: Assignment) -> list[list[Part]]:

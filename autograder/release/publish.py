@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from sqlalchemy import Connection
 
@@ -23,6 +23,7 @@ from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file
+from autograder.model.kernel import Kernel
 from autograder.model.limits import Limits
 from autograder.model.saved import read_cells
 from autograder.model.student import Student
@@ -39,6 +40,7 @@ from autograder.system.files import write_whole
 from autograder.system.processors import cores
 
 Done = Literal["new", "redrawn", "updated", "unchanged"]
+Choice = TypeVar("Choice", bound=str)
 FEWEST_TO_SHARE = 3  # students, for workers to be worth starting
 
 
@@ -51,14 +53,20 @@ class Order:
     redraw: bool = False
     picks: list[str] | None = None  # from a pool, if their data are to be drawn
     team: Team | None = None
+    kernel: Kernel = "python"
 
     @property
     def recipients(self) -> list[str]:
         return self.team.members if self.team else [self.student]
 
 
-def orders_for(course: Course, assignment: Assignment, only: list[str] | None, redraw: bool) -> list[Order]:
-    """One for each owner, of the roster or of those named. `textbook` needs no place on the roster."""
+def orders_for(
+    course: Course, assignment: Assignment, only: list[str] | None, redraw: bool, kernel: Kernel | None = None
+) -> list[Order]:
+    """One for each owner, of the roster or of those named. `textbook` needs no place on the roster.
+
+    A `kernel` is for them all, whatever the roster says.
+    """
     with transaction(course) as db:
         roster = read_students(db, with_leavers=True)
         deadlines, graded = Deadlines.read(db, assignment.name), read_states(db, assignment.name)
@@ -76,16 +84,34 @@ def orders_for(course: Course, assignment: Assignment, only: list[str] | None, r
         students = [roster.get(member) or Student(member) for member in teams.students_of(id)]
         name = title_of(team, roster) if team else students[0].name
         addressee = Addressee(name, deadline and deadline.astimezone(course.settings.timezone))
-        language = _language_of(students, course.settings.language)
+        language = _of_most([student.language for student in students], course.settings.language)
         assignment.require_language(language, id)
-        orders.append(Order(id, language, addressee, id in submitted, redraw, picks.get(id), team))
-    return orders
+        chosen = kernel or _of_most([student.kernel for student in students], course.settings.kernel)
+        orders.append(Order(id, language, addressee, id in submitted, redraw, picks.get(id), team, chosen))
+    return _in_kernels_that_exist(course, assignment, orders)
 
 
-def _language_of(students: list[Student], usual: str) -> str:
-    """That of most of them. In a tie, the course's."""
-    languages = Counter(student.language or usual for student in students)
-    return max(languages, key=lambda language: (languages[language], language == usual))
+def _of_most(choices: list[Choice | None], usual: Choice) -> Choice:
+    """In a tie, the course's."""
+    counts = Counter(choice or usual for choice in choices)
+    return max(counts, key=lambda choice: (counts[choice], choice == usual))
+
+
+def _in_kernels_that_exist(course: Course, assignment: Assignment, orders: list[Order]) -> list[Order]:
+    """Nobody gets Python in the place of R unless staff say so. Those who already have it keep it."""
+    stranded = [order.student for order in orders if order.kernel not in assignment.kernels]
+    records = {id: read_record(course, id, assignment.name) for id in stranded}
+    if unserved := [id for id, record in records.items() if not record or record.kernel != "python"]:
+        raise Problem(
+            Message(
+                "r.release-python-only",
+                assignment=assignment.name,
+                exercises=assignment.python_only,
+                count=len(unserved),
+                student=unserved[0],
+            )
+        )
+    return [replace(order, kernel="python") if order.student in records else order for order in orders]
 
 
 @dataclass(frozen=True)
@@ -169,7 +195,7 @@ def _prepare(course: Course, assignment: Assignment, secret: bytes, order: Order
     name, student = assignment.name, order.student
     recorded = read_record(course, student, name)
     released, solved = (course.notebook(step, student, name) for step in ("release", "solutions"))
-    inputs = (assignment.digest, program_digest(), order.language, order.addressee)
+    inputs = (assignment.digest, program_digest(), order.language, order.kernel, order.addressee)
     source = hashlib.sha256(repr(inputs).encode()).hexdigest()
     outcome: Done
     replaced = None
@@ -184,9 +210,12 @@ def _prepare(course: Course, assignment: Assignment, secret: bytes, order: Order
     else:
         outcome = "updated"
         language = recorded.language if order.submitted else order.language
+        kernel = recorded.kernel if order.submitted else order.kernel
         draws = assignment.draws_in(recorded)
         asked = assignment.asked_in(recorded)
-        variant = draw_variant(asked, secret, student, language, redraws=recorded.redraws, keep=draws)
+        variant = draw_variant(
+            asked, secret, student, language, kernel=kernel, redraws=recorded.redraws, keep=draws
+        )
         variant = replace(variant, edition=recorded.edition, picked=recorded.picked)
         if not order.submitted and _reads_otherwise(assignment, variant, recorded):
             replaced = recorded
@@ -209,7 +238,7 @@ def _prepare(course: Course, assignment: Assignment, secret: bytes, order: Order
 
 def _drawn(assignment: Assignment, secret: bytes, order: Order, redraws: int) -> Variant:
     asked = assignment.only(order.picks) if order.picks else assignment
-    variant = draw_variant(asked, secret, order.student, order.language, redraws=redraws)
+    variant = draw_variant(asked, secret, order.student, order.language, kernel=order.kernel, redraws=redraws)
     return replace(variant, picked=bool(order.picks))
 
 

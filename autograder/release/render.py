@@ -7,10 +7,11 @@ from autograder.authoring.assignment import Assignment
 from autograder.authoring.blame import blaming
 from autograder.authoring.exercise import Question
 from autograder.authoring.key import Key
-from autograder.authoring.passage import CODE, Passage
+from autograder.authoring.passage import solution_code
 from autograder.authoring.template import Section
+from autograder.dialects.discovery import DIALECTS
 from autograder.dialects.interface import FORM_CHECK
-from autograder.language import phrase
+from autograder.language import phrase, speaking
 from autograder.language.dollars import for_notebook
 from autograder.language.message import Message
 from autograder.model.ipynb import CLOSING, Node, free_cell, nbgrader_cell, notebook
@@ -30,7 +31,12 @@ def render(
     assignment: Assignment, variant: Variant, addressee: Addressee, *, images: bool = True
 ) -> Rendered:
     """Without `images`, figures are left as their descriptions, which is far quicker."""
-    assignment = assignment.asked_in(variant)
+    with speaking(variant.kernel):
+        return _render(assignment.asked_in(variant), variant, addressee, images)
+
+
+def _render(assignment: Assignment, variant: Variant, addressee: Addressee, images: bool) -> Rendered:
+    writing = DIALECTS[variant.kernel].writing
     language, keys = variant.language, assignment.keys_for(variant)
     for part, question in assignment.questions:
         if question.kind != "written":
@@ -38,8 +44,8 @@ def render(
                 question.place, Message("authoring.within", where=keys[part.name].label, what=question.name)
             ):
                 keys[part.name].expected(question)
-    setup, *exercises = body(assignment, keys, language, FORM_CHECK)
-    checker = form_check.form_check_source(assignment, keys, exercises, language)
+    setup, *exercises = body(assignment, keys, language, FORM_CHECK, writing=writing)
+    checker = form_check.form_check_source(assignment, keys, exercises, language, writing)
     cells = [
         graded_heading(assignment, language, addressee, variant.edition),
         setup,
@@ -67,7 +73,9 @@ def render(
             if cell.role != "answer":
                 solved += _worked_cells(question, section, key, images)
     return Rendered(
-        replace(variant, cells=cells), notebook(released, assignment.name), notebook(solved, assignment.name)
+        replace(variant, cells=cells),
+        notebook(released, assignment.name, variant.kernel),
+        notebook(solved, assignment.name, variant.kernel),
     )
 
 
@@ -85,14 +93,13 @@ def solution_of(question: Question, section: Section, key: Key) -> str:
     if question.kind == "written":
         notes = section.notes_of("worked")
         return for_notebook("\n\n".join(note.body.render(key, answers=True) for note in notes))
-    return Passage(question.solution, question.place, CODE).render(key)
+    return solution_code(question, key)
 
 
 def _worked_cells(question: Question, section: Section, key: Key, images: bool) -> Iterator[Node]:
     texts = []
-    if question.kind == "value":
-        expected = key.expected(question)
-        value = f"{question.name} = {expected.as_code(expected.value)}"
+    writing = DIALECTS[key.kernel].writing
+    if question.kind == "value" and (value := writing.answer(question.name, key.expected(question))):
         texts.append(phrase(section.body.language, "notebook.answer", value=value))
     for note in section.notes_of("worked", "worked-figure"):
         if note.kind == "worked-figure":

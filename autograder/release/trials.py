@@ -25,7 +25,7 @@ def trial_forms(key: Key, question: Question, writing: Writing) -> list[Form]:
     if question.learning:  # dozens of trainings would be slow
         return [first]
     shown_data = {name: value for name, value in key.data.items() if not name.startswith("_")}
-    other = Key(key.exercise, shown_data, key.seed + 1)
+    other = Key(key.exercise, shown_data, key.seed + 1, kernel=key.kernel)
     try:
         _, *stand_ins = zip(called_forms(other, question, writing), other.calls(question), strict=True)
     except Exception:  # they need hidden data, or the author's code was never vetted on this seed

@@ -113,6 +113,7 @@ def feedback_page(course: Course, assignment: str, mark: Mark, stamp: str, extra
     return render_page(
         "feedback.html",
         language=language,
+        kernel=variant.kernel if variant else "python",
         stamp=stamp,
         title=variant.cells[0].source.partition("\n")[0].removeprefix("# ") if variant else assignment,
         mark=mark,

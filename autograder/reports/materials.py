@@ -56,7 +56,10 @@ def read_materials(course: Course, variant: Variant, solutions: bool) -> dict[st
         elif cell.role == "figure":
             setting.append({"cell_type": "markdown", "source": pictures.get(cell.id, cell.source)})
         elif cell.role in ("data", "given"):
-            source = f"{', '.join(cell.data)} = ..." if cell.data and is_folded(cell.source) else cell.source
+            sign = "<-" if variant.kernel == "r" else "="
+            source = (
+                f"{', '.join(cell.data)} {sign} ..." if cell.data and is_folded(cell.source) else cell.source
+            )
             setting.append({"cell_type": "code", "source": source})
         elif cell.role == "statement":
             heading, _, statement = cell.source.partition("\n")

@@ -10,11 +10,13 @@ from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
+from pygments.lexers.r import SLexer
 
 from autograder.reports.markup import to_html
 
 TEMPLATES = Path(__file__).with_name("templates")
 LONGEST_CODE = 20_000  # characters
+R_LEXER = SLexer(stripnl=False)
 LEXER, FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
 
@@ -35,12 +37,12 @@ def line(markdown: str) -> Markup:
 
 
 @lru_cache(maxsize=1024)
-def _highlighted(source: str) -> Markup:
-    return Markup(highlight(source, LEXER, FORMATTER).rstrip())
+def _highlighted(source: str, kernel: str) -> Markup:
+    return Markup(highlight(source, R_LEXER if kernel == "r" else LEXER, FORMATTER).rstrip())
 
 
-def code(source: str) -> Markup:
-    return Markup("<pre><code>{}</code></pre>").format(_highlighted(shortened(source, LONGEST_CODE)))
+def code(source: str, kernel: str = "python") -> Markup:
+    return Markup("<pre><code>{}</code></pre>").format(_highlighted(shortened(source, LONGEST_CODE), kernel))
 
 
 def shortened(text: str, length: int) -> str:

@@ -8,6 +8,7 @@ from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file
+from autograder.model.kernel import Kernel
 from autograder.model.team import is_team
 from autograder.model.variant import read_record
 from autograder.release.cells import Addressee
@@ -19,7 +20,9 @@ from autograder.system.files import write_whole
 from autograder.verify.proof import SECRET
 
 
-def write_preview(course: Course, assignment: Assignment, name: str, language: str | None) -> list[Path]:
+def write_preview(
+    course: Course, assignment: Assignment, name: str, language: str | None, kernel: Kernel | None = None
+) -> list[Path]:
     served = course.students_in("variants", assignment.name)
     owner = Teams.of(course, assignment.name).owner_of(name) if any(map(is_team, served)) else name
     recorded = read_record(course, owner, assignment.name) if owner in served else None
@@ -32,13 +35,21 @@ def write_preview(course: Course, assignment: Assignment, name: str, language: s
     )
     language = language or (recorded.language if recorded else usual)
     assignment = assignment.asked_in(recorded) if recorded else assignment
+    if not kernel:
+        kernel = recorded.kernel if recorded else course.settings.kernel
+        kernel = kernel if kernel in assignment.kernels else "python"
     variant = draw_variant(
-        assignment, SECRET, name, language, keep=assignment.draws_in(recorded) if recorded else None
+        assignment,
+        SECRET,
+        name,
+        language,
+        kernel=kernel,
+        keep=assignment.draws_in(recorded) if recorded else None,
     )
     rendered = render(assignment, variant, Addressee(name))
     files = {}
     for suffix, notebook in (("", rendered.released), ("-solved", rendered.solved)):
-        stem = f"{name}-{language}{suffix}"
+        stem = f"{name}-{language}{'-r' if kernel == 'r' else ''}{suffix}"
         files[f"{stem}.ipynb"] = as_file(notebook)
         files[f"{stem}.html"] = render_page(
             "preview.html",
@@ -46,6 +57,7 @@ def write_preview(course: Course, assignment: Assignment, name: str, language: s
             title=assignment.title[language],
             cells=notebook["cells"],
             to_html=to_html,
+            kernel=kernel,
         )
     folder = course.root / "preview" / assignment.name
     for file, content in files.items():

@@ -11,6 +11,7 @@ from autograder.gradebook.students import read_students
 from autograder.language.message import Message, joined
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 from autograder.model.student import Student
 from autograder.roster.changes import RosterChange, save_change
 from autograder.roster.directory import CANVAS_NAME, Directory, moodle_key
@@ -20,6 +21,13 @@ from autograder.spreadsheets.spelling import loose_id, words
 
 SAFE_ID = re.compile(r"[^\W_][\w.@-]{0,99}(?<!\.)")
 LANGUAGE_NAMES = {"en": "en", "english": "en", "anglais": "en", "fr": "fr", "french": "fr", "francais": "fr"}
+KERNEL_NAMES: dict[str, Kernel] = {
+    "python": "python",
+    "python3": "python",
+    "py": "python",
+    "r": "r",
+    "ir": "r",
+}
 FAULTS_SHOWN = 20
 # In the column group or team. Without this, all who have none would make one team.
 NONE = ("none", "aucun", "aucune", "alone", "seul", "seule", "n/a", "#n/a", "na", "nan", "-", "–", "—", "?")
@@ -128,6 +136,9 @@ def _merged(student: Student, person: Listed) -> Student:
     language = LANGUAGE_NAMES.get("".join(words(person.language)[:1]))
     if person.language and not language:
         raise ValueError(Message("roster.language", language=repr(person.language)))
+    kernel = KERNEL_NAMES.get("".join(words(person.kernel)))
+    if person.kernel and not kernel:
+        raise ValueError(Message("r.bad-roster", kernel=repr(person.kernel)))
     if person.moodle_group_id and not person.moodle_group_id.isdecimal():
         raise ValueError(Message("roster.group-id", moodle_group_id=repr(person.moodle_group_id)))
     given = {
@@ -148,6 +159,7 @@ def _merged(student: Student, person: Listed) -> Student:
         last_name=last or student.last_name,
         email=person.email or student.email,
         language=language or student.language,
+        kernel=kernel or student.kernel,
         keys=keys,
         group=_grouping(person.group, student.group),
         team=_grouping(person.team, student.team),

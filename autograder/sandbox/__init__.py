@@ -7,6 +7,7 @@ from autograder.model.limits import Limits
 from autograder.model.plain_data import Expression, Plain
 from autograder.sandbox.guest.confinement import why_unconfinable
 from autograder.sandbox.host.pool import Pool
+from autograder.sandbox.host.r import why_no_r
 from autograder.sandbox.protocol import Failure, Job, Read, Reply, Run, SandboxError
 
 __all__ = [
@@ -20,5 +21,6 @@ __all__ = [
     "Reply",
     "Run",
     "SandboxError",
+    "why_no_r",
     "why_unconfinable",
 ]

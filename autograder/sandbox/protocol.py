@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from autograder.model.kernel import Kernel
 from autograder.model.limits import Limits
 from autograder.model.plain_data import Plain
+
+R_PACKAGE = "r:"  # in a list of libraries to preload, what comes before one of R's
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Read:
     again: bool = False  # even if the name is settled
     # Source that defines `read(value)`, for an answer kind whose values `to_plain` does not carry. It reads
     # the variable or, given `calls`, what each returns. It is only a conversion: it knows no answer.
+    # In R, it is the name of a function of guest/r/readers/.
     reader: str = ""
     probe: Plain = None  # the inputs on which the reader tries a model, as its second argument
     patience: float = 1  # the time that the read may take, in cells
@@ -46,6 +50,7 @@ class Job:
     limits: Limits = field(default_factory=Limits)
     off_limits: tuple[str, ...] = ()  # paths that the student could not open either, so they are no obstacle
     following: "Job | None" = None  # runs next, in a new interpreter, with the files that this one leaves
+    kernel: Kernel = "python"  # the language of its cells, readers and expressions
 
     @property
     def chain(self) -> list["Job"]:
@@ -65,7 +70,7 @@ class Failure:
 
 
 # A "file" could not be opened. A "path" is only named, by code that may go on without it, as `glob` does.
-ObstacleKind = Literal["package", "file", "path", "program", "network", "call", "version"]
+ObstacleKind = Literal["package", "r-package", "file", "path", "program", "network", "call", "version"]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 MUTATORS = {"add", "append", "extend", "fill", "fit", "insert", "put", "resize", "reverse", "sort", "update"}
 
@@ -13,7 +14,8 @@ class Statement:
     binds: frozenset[str]
     alters: frozenset[str]  # bound, or changed through an index or a method
     reads: frozenset[str]
-    tree: ast.stmt
+    tree: Any  # as its dialect parses it
+    calls: frozenset[str] = frozenset()  # in R, the names that it reads only to call them
 
 
 def describe(tree: ast.stmt) -> Statement:

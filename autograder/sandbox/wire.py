@@ -24,6 +24,8 @@ from autograder.sandbox.protocol import Failure, Job, Obstacle, ObstacleKind, Re
 READY = b'["ready",null]'
 CELL_NAME = "<cell {}>"
 CELL_PATTERN = r"<cell ([0-9]{1,6})>"
+R_UNPARSED = "Syntax error"  # the name of that failure
+R_UNKNOWN_NAME = re.compile(r"object '.*' not found|could not find function")
 MESSAGE_CHARS = 1000
 SUBJECT_CHARS = 200
 MOST_OBSTACLES = 10

@@ -8,6 +8,7 @@ from autograder.authoring.starter import require_file_names, start_exercise
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 
 if TYPE_CHECKING:
     from autograder.importing.assignment import Imported
@@ -24,10 +25,12 @@ def import_assignment(course: Course, assignment: str, exercise: str, notebook: 
     return import_notebook(course, assignment, exercise, notebook)
 
 
-def preview(course: Course, assignment: str, variant: str, language: str | None = None) -> list[Path]:
+def preview(
+    course: Course, assignment: str, variant: str, language: str | None = None, kernel: Kernel | None = None
+) -> list[Path]:
     from autograder.reports.preview import write_preview  # slow to import
 
-    return list(write_preview(course, load_templated(course, assignment), variant, language))
+    return list(write_preview(course, load_templated(course, assignment), variant, language, kernel))
 
 
 def load_templated(course: Course, assignment: str) -> Assignment:

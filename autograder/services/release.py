@@ -12,6 +12,7 @@ from autograder.gradebook.students import read_students
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
+from autograder.model.kernel import Kernel
 from autograder.release.publish import Order, orders_for, publish
 from autograder.release.teams import misplaced
 from autograder.services.authoring import load_templated
@@ -41,14 +42,22 @@ def release(
     *,
     only: list[str] | None = None,
     redraw: bool = False,
+    kernel: Kernel | None = None,
     stages: Stages = no_stages,
 ) -> Released:
     loaded = load_templated(course, assignment)
     outcomes: Counter[str] = Counter()
     with course.working_on(assignment):
-        orders = orders_for(course, loaded, only, redraw)
+        orders = orders_for(course, loaded, only, redraw, kernel)
         with closing(publish(course, loaded, orders)) as publication:
-            require_sound(course, loaded, QUICK_VARIANTS, stages, images=False)
+            require_sound(
+                course,
+                loaded,
+                QUICK_VARIANTS,
+                stages,
+                sorted({order.kernel for order in orders}),
+                images=False,
+            )
             latecomers = _note_latecomers(course, assignment, orders)
             with stages(Message("services.releasing", assignment=assignment)) as progress:
                 for done, (outcome, order) in enumerate(zip(publication, orders, strict=True), 1):

@@ -34,6 +34,7 @@ GROUPINGS = {
     "group": "group groupe tutorialgroup groupedetd groupetd td groups groupes section",
     "team": "team equipe teamname nomdelequipe binome trinome",
     "moodle_group_id": "moodlegroupid",
+    "kernel": "kernel noyau programminglanguage langagedeprogrammation",
 }
 PARTICIPANT = re.compile(r"participant\s*(\d+)", re.IGNORECASE)
 CANVAS_POINTS = "pointspossible"
@@ -66,6 +67,7 @@ class Listed:
     group: str = field(default="", compare=False)  # a student may be listed once for each of their groups
     team: str = ""
     moodle_group_id: str = ""  # of their team
+    kernel: str = ""
 
     @property
     def name(self) -> str:

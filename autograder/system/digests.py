@@ -17,7 +17,7 @@ def program_digest() -> str:
         path
         for folder in our_folders()
         for path in files_under(folder)
-        if path.suffix in (".py", ".toml") and not path.is_relative_to(folder / "bundled")
+        if path.suffix in (".py", ".toml", ".R") and not path.is_relative_to(folder / "bundled")
     )
     return content_digest(files)
 

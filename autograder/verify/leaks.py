@@ -12,8 +12,9 @@ from autograder.authoring.assignment import Assignment
 from autograder.authoring.exercise import Place, Question
 from autograder.authoring.key import Key
 from autograder.authoring.kind import Expected
-from autograder.authoring.passage import CODE, Passage
+from autograder.authoring.passage import given_code, solution_code
 from autograder.authoring.template import Section
+from autograder.dialects.discovery import DIALECTS
 from autograder.language.message import Message
 from autograder.model.course import ASSIGNMENT_FILE
 from autograder.release.cells import stub_code
@@ -112,9 +113,8 @@ def _folded(text: str) -> str:
 
 def _lines_of(section: Section, key: Key) -> Lines:
     if section.kind == "code":
-        code, call = key.exercise.given_code[section.name]
-        written = code.splitlines()
-        pieces = Passage(code, call, CODE).render_lines(key)
+        code = given_code(section.name, key)
+        written, call, pieces = code.text.splitlines(), code.place, code.render_lines(key)
         return _gathered([(_find(written[line], call), text) for line, text in pieces])
     path, first = section.body.place
     body = [((path, first + line), text) for line, text in section.body.render_lines(key)]
@@ -141,11 +141,11 @@ def _read_lines(path: Path) -> list[str]:
 
 def _telling_code(question: Question, key: Key) -> Iterator[tuple[str, str]]:
     """The lines that give the answer, each with the squeezed text that betrays it. Others may repeat given code."""
-    stub = set(map(_squeezed, stub_code(question).splitlines()))
-    for line in Passage(question.solution, question.place, CODE).render(key).splitlines():
+    stub = set(map(_squeezed, stub_code(question, DIALECTS[key.kernel].writing).splitlines()))
+    for line in solution_code(question, key).splitlines():
         code = line.partition("#")[0].strip()
         whole = _squeezed(code)
-        right_side = whole.removeprefix(f"{question.name}=").removeprefix("return")
+        right_side = re.sub(rf"^({question.name}(=|<-)|return)", "", whole)
         if right_side != whole and whole not in stub and len(whole) >= SHORTEST_TELLING_LINE:
             yield code, right_side if len(right_side) >= 2 * SHORTEST_TELLING_LINE else whole
 

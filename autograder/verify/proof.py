@@ -2,10 +2,11 @@
 
 import json
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from autograder.authoring.assignment import Assignment
@@ -25,6 +26,7 @@ from autograder.language.numbers import in_full
 from autograder.model.course import TEXTBOOK
 from autograder.model.errors import Problem
 from autograder.model.ipynb import Node
+from autograder.model.kernel import Kernel
 from autograder.model.limits import Limits
 from autograder.model.note import reason_of
 from autograder.model.result import Result
@@ -71,7 +73,7 @@ class Report:
             place=show_place(place),
             exercise=exercise,
             variant=variant.student,
-            language=variant.language,
+            language=f"{variant.language}, R" if variant.kernel == "r" else variant.language,
             text=text,
         )
         self.failures.setdefault((place, subject), failure)
@@ -96,6 +98,7 @@ def verify(
     runner: Runner,
     limits: Limits,
     *,
+    kernels: Sequence[Kernel] = ("python",),
     images: bool = True,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Report:
@@ -110,25 +113,27 @@ def verify(
     runs: deque[Run] = deque()
     for number, name in enumerate(names):
         drawn = draw_variant(assignment, SECRET, name, assignment.languages[0])
-        keys = assignment.keys_for(drawn)
+        editions = {kernel: assignment.keys_for(replace(drawn, kernel=kernel)) for kernel in kernels}
         is_run = number <= variants
         with_images = images and (number <= FIRST_WITH_FIGURES or (is_run and number % FIGURES_EVERY == 0))
         if name != TEXTBOOK:
             report.variants.append(drawn)
-        for language in assignment.languages:
-            variant = replace(drawn, language=language)
+        for kernel, language in product(kernels, assignment.languages):
+            variant, keys = replace(drawn, language=language, kernel=kernel), editions[kernel]
             if is_run or images:
-                rendered = render(assignment, variant, Addressee(name), images=with_images)
+                rendered = render(
+                    assignment, variant, Addressee(name), images=with_images and kernel == kernels[0]
+                )
             passages = released_passages(assignment, keys, language)
             for leak in leaked_code(assignment, passages, keys):
                 report.fail(leak.place, leak.exercise, variant, f"code of {leak.question}", leak.text)
             for leak in shown_answers(assignment, passages, keys):
-                sightings[leak.place, leak.question, language].append(Sighting(variant, leak))
+                sightings[leak.place, leak.question, f"{language} {kernel}"].append(Sighting(variant, leak))
             if not is_run:
                 continue
             _mistakes_are_recognised(assignment, variant, keys, report)
             _questions_are_fair(assignment, variant, keys, report)
-            if language == assignment.languages[0]:
+            if (kernel, language) == (kernels[0], assignment.languages[0]):
                 _three_digits_are_enough(assignment, variant, keys, report, quickly=not images)
             for is_solved, node in ((True, rendered.solved), (False, rendered.released)):
                 script = _script(assignment, rendered.variant, node, limits)
@@ -216,7 +221,9 @@ def _check_marks(run: Run, report: Report) -> None:
                 question=question.name,
                 detail=detail,
             )
-            report.fail(question.place, part.name, variant, notebook, text)
+            report.fail(
+                part.exercise.solution_in(variant.kernel, question)[1], part.name, variant, notebook, text
+            )
 
 
 def _mistakes_are_recognised(

@@ -17,7 +17,7 @@ from autograder.grading.templated.flow import Flow, Helpers
 from autograder.release.cells import body
 from autograder.release.draw import draw_variant
 from autograder.release.form_check import form_check_source
-from autograder.sandbox import Job, Pool, Read, Run, why_unconfinable
+from autograder.sandbox import Job, Pool, Read, Run, why_no_r, why_unconfinable
 from tests.classroom import QUIZ
 
 DATA = {
@@ -32,6 +32,8 @@ DATA = {
 
 @pytest.fixture(scope="module", params=DIALECTS)
 def name(request):
+    if request.param == "r" and (reason := why_no_r()):
+        pytest.skip(reason)
     return request.param
 
 
@@ -46,13 +48,13 @@ def sample(name):
 
 
 @pytest.fixture(scope="module")
-def run(dialect):
+def run(name, dialect):
     """Runs steps after the first cell, where a string stands for a cell, and gives their replies."""
     with Pool(1, confined=why_unconfinable() is None) as pool:
 
         def run(*steps):
             steps = [Run(step) if isinstance(step, str) else step for step in steps]
-            job = Job((Run(dialect.running.PRELUDE), Run(dialect.writing.SETUP), *steps))
+            job = Job((Run(dialect.running.PRELUDE), Run(dialect.writing.SETUP), *steps), kernel=name)
             replies = pool.submit(job).result()
             assert [reply.failure for reply in replies if reply.failure] == []
             return replies[-len(steps) :]
@@ -80,7 +82,7 @@ def test_a_stub_runs_is_known_again_and_is_no_answer(dialect, sample, run):
 
 
 def test_what_an_answer_was_computed_from(dialect, sample):
-    flow, helpers = Flow(dialect.syntax), Helpers(dialect.syntax)
+    flow, helpers = Flow(dialect), Helpers(dialect.syntax)
     flow.run(sample["computed"])
     assert flow.origins("slope") == {"spread", "x"}
     assert not flow.is_typed("slope", ["x"])
@@ -118,7 +120,7 @@ def test_slips_of_form_are_traced_to_their_cause(dialect, sample):
 @given(st.text("slope =<-(){}[],.1\n\t:%!\0é", max_size=30))
 def test_no_text_stops_the_reading(dialect, source):
     syntax = dialect.syntax
-    Flow(syntax).run(source)
+    Flow(dialect).run(source)
     Helpers(syntax).run(source)
     syntax.literals(source, ["slope"])
     syntax.stubs(source, ["slope"])

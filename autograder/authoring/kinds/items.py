@@ -1,5 +1,6 @@
 """A dict, a set, or a list that holds more than numbers."""
 
+import re
 from collections.abc import Mapping, Set
 from typing import Any, ClassVar
 
@@ -22,6 +23,7 @@ from autograder.authoring.trees import (
     tree_code,
     tree_order,
 )
+from autograder.language import spoken_kernel
 from autograder.language.code_span import code_span
 from autograder.model.plain_data import Plain
 
@@ -110,6 +112,8 @@ class Items(Expected):
     @staticmethod
     def conform(plain: Any, form: Form) -> tuple[str | None, Any]:
         match plain:
+            case {"tree": tree, "is_vector": True} if is_tree(tree) and form["container"] in ("list", "set"):
+                return None, {"tree": [tree]}
             case {"tree": tree} if is_tree(tree) and container_of(tree) in STAND_INS[form["container"]]:
                 return None, {"tree": tree}
         return "oversized" if plain == OVERSIZED else "type", None
@@ -125,6 +129,13 @@ class Items(Expected):
     @classmethod
     def wanted(cls, form: Form, language: str) -> str:
         return cls.say(f"wanted-{form['container']}", language)
+
+    def why_wrong(self, name: str, answer: Any, language: str) -> str:
+        if spoken_kernel() != "r" or not (found := self.difference(self.rule, answer)):
+            return super().why_wrong(name, answer, language)
+        from_one = re.sub(r"\[(\d+)\]", lambda place: f"[{int(place[1]) + 1}]", found[1]["path"])
+        path = from_one.replace("[", "[[").replace("]", "]]")
+        return self.say(found[0], language, **found[1] | {"name": name, "path": path})
 
     def as_code(self, answer: Any) -> str:
         return tree_code(answer["tree"])

@@ -4,31 +4,18 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 from autograder.dialects.python import syntax
+from autograder.dialects.step import ANY_NAME, Step
 from autograder.sandbox.statement import Statement
 
-ANY_NAME = "*"  # what `from module import *` sets
 DISPLAYS = frozenset({"print", "display", "plt", "ax", "axes", "fig", "check", "check_form", "hint"})
 CONVERSIONS = frozenset({"array", "asarray", "float", "int", "list", "tuple", "round"})
 # At the margin, and not the rest of a statement that began above.
 NEW_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s)\]}#]")
 MOST_SALVAGED = 200  # statements of a cell that does not parse
-
-
-@dataclass(frozen=True)
-class Step:
-    """One top-level statement."""
-
-    source: str
-    lines: range = range(0)  # in its cell, counted from 0
-    needs: frozenset[str] = frozenset()  # the names whose earlier values it reads
-    changes: frozenset[str] = frozenset()  # those that it may set or alter
-    replaces: frozenset[str] = frozenset()  # those of which nothing earlier is left
-    needs_later: frozenset[str] = frozenset()  # what the function that it defines reads, once it is called
 
 
 @lru_cache(maxsize=256)

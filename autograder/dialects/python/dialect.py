@@ -1,6 +1,6 @@
 """Python, as release and grading see it."""
 
 from autograder.dialects.interface import Dialect
-from autograder.dialects.python import editing, running, syntax, writing
+from autograder.dialects.python import editing, running, syntax, tracing, writing
 
-DIALECT = Dialect(writing, syntax, running, editing)
+DIALECT = Dialect(writing, syntax, tracing, running, editing)

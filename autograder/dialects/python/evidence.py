@@ -3,22 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.dialects.python import syntax
+from autograder.dialects.step import Body
 
 ROUNDERS = frozenset({"round", "around", "rint", "floor", "ceil", "trunc", "int", "format", "quantize"})
 MAY_ROUND = re.compile(r"round|floor|ceil|trunc|int\b|format|quantize|[:%]\d*\.\d")
 DISPLAYS = ("print", "display")
-
-
-@dataclass(frozen=True)
-class Body:
-    """Of a function."""
-
-    returns: bool  # a value, somewhere
-    prints: bool
 
 
 @lru_cache(maxsize=256)

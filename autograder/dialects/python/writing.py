@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from autograder.authoring.kind import Expected
 from autograder.authoring.tables.code import code_and_lists, is_packed, lines_of
 from autograder.authoring.tables.record import Recorded, is_table
 from autograder.dialects.interface import FORM_CHECK
@@ -18,7 +19,7 @@ from autograder.dialects.python.fingerprints import fingerprint
 from autograder.dialects.python.form_checker import form_checker
 from autograder.dialects.python.practice_checker import practice_checker
 
-__all__ = ["SETUP", "assignment", "fingerprint", "form_check", "literal", "practice_check", "stub"]
+__all__ = ["SETUP", "answer", "assignment", "fingerprint", "form_check", "literal", "practice_check", "stub"]
 
 SETUP = "import matplotlib.pyplot as plt\nimport numpy as np"
 WIDTH = 88
@@ -66,6 +67,10 @@ def stub(name: str, arguments: Sequence[str] | None) -> str:
     if arguments is None:
         return f"{name} = ..."
     return f"def {name}({', '.join(arguments)}):\n    ..."
+
+
+def answer(name: str, expected: Expected) -> str:
+    return f"{name} = {expected.as_code(expected.value)}"
 
 
 def form_check(title: str, sheet: dict[str, Any], words: dict[str, str]) -> str:

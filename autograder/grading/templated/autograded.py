@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.grading.templated.pieces import Piece
 from autograder.model.ipynb import Node, free_cell, nbgrader_cell, notebook
+from autograder.model.kernel import Kernel
 from autograder.model.result import Result, Verdict
 from autograder.model.variant import Cell
 
@@ -41,9 +42,9 @@ def unmarked_cells(
             yield nbgrader_cell(cell, source=piece.source.strip("\n")) | more
 
 
-def with_marks(cells: Sequence[Node | Marked], result: Result, assignment: str) -> Node:
+def with_marks(cells: Sequence[Node | Marked], result: Result, assignment: str, kernel: Kernel) -> Node:
     return notebook(
-        [_filled(cell, result) if isinstance(cell, Marked) else cell for cell in cells], assignment
+        [_filled(cell, result) if isinstance(cell, Marked) else cell for cell in cells], assignment, kernel
     )
 
 

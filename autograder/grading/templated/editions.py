@@ -1,6 +1,6 @@
 """Which edition of their notebook a student handed in. Its data say so, or else the tag in its heading."""
 
-from autograder.dialects.python.syntax import literals
+from autograder.dialects.discovery import DIALECTS
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
@@ -63,12 +63,12 @@ def _marked_edition(saved: list[SavedCell], assignment: str) -> int | None:
 
 
 def _shown_data(variant: Variant) -> set[tuple[str, str]]:
-    cells = (cell for cell in variant.cells if cell.data)
+    cells, literals = (cell for cell in variant.cells if cell.data), DIALECTS[variant.kernel].syntax.literals
     return {(name, repr(value)) for cell in cells for name, value in literals(cell.source, cell.data).items()}
 
 
 def _data_shared(saved: list[SavedCell], variant: Variant) -> int:
-    given = _shown_data(variant)
+    given, literals = _shown_data(variant), DIALECTS[variant.kernel].syntax.literals
     names = {name for name, _ in given}
     cells = (cell for cell in saved if cell.kind == "code")
     return len(

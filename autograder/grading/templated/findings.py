@@ -6,15 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.authoring.arguments import as_sent
 from autograder.authoring.assignment import Assignment
+from autograder.authoring.exercise import Question
 from autograder.authoring.key import Key
+from autograder.dialects.discovery import DIALECTS
 from autograder.grading.templated.autograded import Marked
 from autograder.grading.templated.job import Calls, Mishap, Observed, Spot, forms_of
 from autograder.grading.templated.pieces import Piece
 from autograder.model.ipynb import Node
 from autograder.model.saved import SavedCell
 from autograder.model.variant import Cell, Draw, Variant
+from autograder.sandbox.host.r import stamp_of
 from autograder.sandbox.protocol import Failure, Obstacle, Reply
 from autograder.system.digests import value_digest
 
@@ -75,13 +77,16 @@ def calls_of(assignment: Assignment, keys: Mapping[str, Key], asked: set[str]) -
         if question.name in asked and question.kind != "written":
             try:
                 calls[question.name] = (
-                    tuple(map(as_sent, keys[part.name].calls(question)))
-                    if question.kind == "function"
-                    else None
+                    _as_sent(keys[part.name], question) if question.kind == "function" else None
                 )
             except Exception:
                 calls[question.name] = None  # judging meets the same error, and reports it
     return calls
+
+
+def _as_sent(key: Key, question: Question) -> Calls:
+    argument = DIALECTS[key.kernel].running.argument
+    return tuple(tuple(map(argument, arguments)) for arguments in key.calls(question))
 
 
 def asking_digest(assignment: Assignment, keys: Mapping[str, Key], calls: Mapping[str, Calls]) -> str:
@@ -92,4 +97,11 @@ def asking_digest(assignment: Assignment, keys: Mapping[str, Key], calls: Mappin
     homes = {form["kind"].__module__ for its_forms in forms.values() for form in its_forms or ()}
     # The code of a course's own answer kind may change, where ours is part of every key.
     own_kinds = any(not home.startswith("autograder.") for home in homes) and assignment.digest
-    return value_digest((calls, repr(forms), own_kinds))
+    return value_digest(
+        (
+            calls,
+            repr(forms),
+            own_kinds,
+            [stamp_of(kernel) for kernel in {key.kernel for key in keys.values()}],
+        )
+    )

@@ -2,24 +2,27 @@
 
 from collections.abc import Collection, Mapping
 
-from autograder.dialects.interface import Syntax
-from autograder.dialects.python.evidence import rounded_names
+from autograder.dialects.interface import Dialect, Syntax
 
 
 class Flow:
     """Which variables each variable was computed from."""
 
-    def __init__(self, syntax: Syntax):
-        self._syntax = syntax
+    def __init__(self, dialect: Dialect, given: Collection[str] = ()):
+        """`given` names what the released cells set."""
+        self._syntax, self._tracing, self._given = dialect.syntax, dialect.tracing, given
         self._reads: dict[str, frozenset[str]] = {}
         self._rounded: set[str] = set()
 
     def run(self, source: str) -> None:
-        self._rounded |= rounded_names(source)
+        self._rounded |= self._tracing.rounded_names(source)
         modules, builtins = self._syntax.MODULES, self._syntax.BUILTINS
         for statement in self._syntax.statements(source) or ():
             reads = frozenset(
-                name for name in statement.reads - modules if name in self._reads or name not in builtins
+                name
+                for name in statement.reads - modules
+                if name in self._reads
+                or (name in self._given if name in statement.calls else name not in builtins)
             )
             for name in statement.alters - modules:
                 rebound = name in statement.binds and name not in reads

@@ -25,6 +25,7 @@ from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import Node, as_file
+from autograder.model.kernel import Kernel
 from autograder.model.result import Result
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import Submission, Unreadable
@@ -123,13 +124,15 @@ class TemplatedGrader:
                 asking = asking_digest(asked, script.keys, script.plan.calls)
                 memos.append(Memo(record, asking, findings, cells))
             if not may_apply(result.questions, findings.observed):
-                return self._graded(result, cells)
+                return self._graded(result, cells, variant.kernel)
             substitution = Substitution(
                 script.plan, job, replies, findings.observed, script.keys, result.questions
             )
             return in_rounds(
                 substitution.rounds(),
-                lambda gained: self._graded(replace(result, questions=result.questions | gained), cells),
+                lambda gained: self._graded(
+                    replace(result, questions=result.questions | gained), cells, variant.kernel
+                ),
             )
 
         return Task(
@@ -149,7 +152,9 @@ class TemplatedGrader:
         if memo.asking != asking_digest(asked, keys, calls):
             return None
         result = mark(asked, keys, findings)
-        return None if may_apply(result.questions, findings.observed) else self._graded(result, memo.cells)
+        if may_apply(result.questions, findings.observed):
+            return None
+        return self._graded(result, memo.cells, findings.variant.kernel)
 
     def _asked_in(self, variant: Variant) -> Assignment:
         asked = self.assignment.asked_in(variant)
@@ -157,9 +162,9 @@ class TemplatedGrader:
             raise Problem(Message("grading.nothing-counts", student=variant.student))
         return asked
 
-    def _graded(self, result: Result, cells: list[Node | Marked]) -> Graded:
+    def _graded(self, result: Result, cells: list[Node | Marked], kernel: Kernel) -> Graded:
         name = self.assignment.name
-        return result, {f"{name}.ipynb": as_file(with_marks(cells, result, name), compact=True)}
+        return result, {f"{name}.ipynb": as_file(with_marks(cells, result, name, kernel), compact=True)}
 
     def _record_digest(self, student: str) -> str:
         """Empty unless the student has had just one edition."""

@@ -9,8 +9,8 @@ from typing import Any
 from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.form import Form
 from autograder.authoring.key import Key
-from autograder.dialects.discovery import DEFAULT
-from autograder.dialects.interface import Dialect, Running
+from autograder.dialects.discovery import DEFAULT, DIALECTS
+from autograder.dialects.interface import Running
 from autograder.grading.templated.answer import read_answer
 from autograder.grading.templated.counting import Counting, Reading
 from autograder.grading.templated.flow import Flow, Helpers
@@ -56,6 +56,7 @@ class Observed:
     position: int = 0  # of the piece after which it was read
     ran: tuple[str, ...] = ()  # every cell until then, if the question requires or forbids a call
     unrun: Piece | None = None  # a text cell that holds its code
+    warned: str | None = None  # the slip that its cells were warned of
     # Where the name had several values:
     place: str = ""  # of this one
     replaced: "Observed | None" = None  # the one that counted until this one came
@@ -71,11 +72,11 @@ class Plan:
         variant: Variant,
         calls: Mapping[str, Calls],
         keys: Iterable[Key],
-        dialect: Dialect = DEFAULT,
     ):
         """Of the `keys`, only the way in which each kind of answer is read goes into the job."""
         self.variant, self.pieces, self.calls = variant, pieces, calls
-        self._syntax, self._running = dialect.syntax, dialect.running
+        self.dialect = DIALECTS[variant.kernel]
+        self._syntax, self._running = self.dialect.syntax, self.dialect.running
         self._forms = {
             name: forms[0]
             for key in keys
@@ -144,7 +145,7 @@ class Plan:
         # Hashed, so that the student's random numbers say nothing of the hidden inputs.
         seeds = repr([draw.seed for draw in self.variant.draws.values()])
         seed = int.from_bytes(hashlib.sha256(seeds.encode()).digest()[:SEED_BYTES])
-        return Job(tuple(self.steps), seed, files, limits)
+        return Job(tuple(self.steps), seed, files, limits, kernel=self.variant.kernel)
 
     def observe(self, replies: list[Reply], keys: Iterable[Key]) -> dict[str, Observed]:
         """For each question, the value that counts. Of the `keys`, only the forms of answers are used."""
@@ -167,7 +168,7 @@ class Plan:
             if cell.role == "given"
             for name in self._syntax.bound_names(cell.source)
         }
-        flow = Flow(self._syntax)
+        flow = Flow(self.dialect, data)
         changed: dict[str, Spot] = {}
         # By question: the steps in its space, and those that define it, until it is first read.
         cells: defaultdict[str, list[int]] = defaultdict(list)
@@ -208,10 +209,17 @@ class Plan:
                     unrounded=not (flow.is_rounded(name) or (typed and step.calls is None)),
                     changed_data=dict(changed),
                     position=position,
+                    warned=self._warned([replies[n] for n in setting]),
                     ran=self._cells_before(number) if "demands" in self._forms.get(name, ()) else (),
                 )
             )
         return values
+
+    def _warned(self, replies: list[Reply]) -> str | None:
+        texts = (
+            output["text"] for reply in replies for output in reply.outputs if output.get("name") == "stderr"
+        )
+        return self.dialect.tracing.slip_warned_of("".join(texts))
 
     def _cells_before(self, step: int) -> tuple[str, ...]:
         return tuple(piece.source for number, piece in self.ran.items() if number < step)
@@ -250,8 +258,7 @@ class Plan:
         defining = [
             number for number in failures if name in self._syntax.bound_names(self.ran[number].source)
         ]
-        # A NameError is usually the echo of an earlier failure.
-        if defining and failures[defining[-1]].name != "NameError":
+        if defining and not self.dialect.tracing.is_unknown_name(failures[defining[-1]]):
             blamed = defining[-1]
         elif failures and (defining or read.value is None):
             blamed = next(iter(failures))
@@ -281,7 +288,9 @@ class Plan:
 def reading(read: Read, form: Form, running: Running = DEFAULT.running) -> Read:
     """The step, with what this form's kind needs to read a value."""
     reader = running.reader(form["kind"].read)
-    return replace(read, reader=reader, probe=form.get("probe"), patience=form.get("patience", 1))
+    return replace(
+        read, reader=reader, probe=running.probe(form.get("probe")), patience=form.get("patience", 1)
+    )
 
 
 def forms_of(key: Key, name: str) -> list[Form] | None:

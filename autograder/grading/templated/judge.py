@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from autograder.authoring.demands import breach_of
 from autograder.authoring.exercise import Question
 from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.form import explain
@@ -11,12 +10,11 @@ from autograder.authoring.key import Key
 from autograder.authoring.template import Template
 from autograder.authoring.wording import described, words_for
 from autograder.diagnosis.diagnose import Diagnosis, diagnose
-from autograder.dialects.discovery import DEFAULT
-from autograder.dialects.interface import Syntax
+from autograder.dialects.discovery import DIALECTS
 from autograder.grading.templated.answer import Answer, by_row_number, read_answer
 from autograder.grading.templated.job import Mishap, Observed, Spot
 from autograder.grading.templated.nothing import why_no_return, why_none
-from autograder.language import french_spacing, phrase
+from autograder.language import french_spacing, phrase, speaking
 from autograder.language.code_span import code_span
 from autograder.language.message import Message
 from autograder.model.result import Outcome, Verdict
@@ -32,8 +30,10 @@ SLIPS_OF_FORM = {
 class Judge:
     """Judges one exercise's questions in order, and remembers the answers that later ones may build on."""
 
-    def __init__(self, key: Key, template: Template, language: str, syntax: Syntax = DEFAULT.syntax):
-        self.key, self.template, self.language, self.syntax = key, template, language, syntax
+    def __init__(self, key: Key, template: Template, language: str):
+        self.key, self.template, self.language = key, template, language
+        self.dialect = DIALECTS[key.kernel]
+        self.syntax = self.dialect.syntax
         self.before: dict[str, Diagnosis] = {}
         self.corrected: dict[str, tuple[int, Diagnosis]] = {}  # where, and what the answer was until then
         self.repairs: list[str] = []  # for staff, like the flags
@@ -51,6 +51,10 @@ class Judge:
         return replace(verdict, message=self.say("unwritten"))
 
     def computed(self, question: Question, seen: Observed) -> Verdict:
+        with speaking(self.key.kernel):
+            return self._computed(question, seen)
+
+    def _computed(self, question: Question, seen: Observed) -> Verdict:
         name, expected = question.name, self.key.expected(question)
         self.before.pop(name, None)
         answer = self._read(question, seen)
@@ -73,7 +77,7 @@ class Judge:
                 and self.syntax.has_commas(seen.sources, name)
             ):
                 verdict = self._malformed(verdict, question, Answer("comma"), seen)
-            if breach := breach_of(expected.forms, seen.ran, name):
+            if breach := self.dialect.tracing.breach_of(expected.forms, seen.ran, name):
                 told = phrase(self.language, f"demands.{breach[0]}", name=name, call=breach[1])
                 verdict = replace(
                     self._slipped(verdict, "wrong", OTHER_METHOD, told), score=0.0, follow_through=False
@@ -86,6 +90,7 @@ class Judge:
         if verdict.outcome in ("wrong", "partial"):
             changed, used = seen.changed_data.items(), self._data_used(question, seen)
             notes += [self._data_changed(data, spot) for data, spot in changed if data in used]
+            notes += [self.say(seen.warned)] if seen.warned else []
         return replace(verdict, message="\n\n".join([verdict.message, *notes]))
 
     def _read(self, question: Question, seen: Observed) -> Answer:
@@ -194,11 +199,13 @@ class Judge:
             return self._slipped(
                 verdict, "missing", "not_a_code_cell", self.say("not_a_code_cell", name=name)
             )
-        if question.kind == "value" and (cause := why_none(name, seen)):
+        if question.kind == "value" and (cause := why_none(name, seen, self.dialect.tracing)):
             return replace(verdict, outcome="wrong", message=self.say(cause, name=name))
         if fault == "no-return":
             return replace(
-                verdict, outcome="wrong", message=why_no_return(name, seen, answer.call, self.language)
+                verdict,
+                outcome="wrong",
+                message=why_no_return(name, seen, answer.call, self.language, self.dialect.tracing),
             )
         if fault == "missing":
             return replace(verdict, message=self.say("missing", name=name))

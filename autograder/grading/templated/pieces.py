@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from autograder.dialects.interface import Syntax
+from autograder.dialects.interface import Dialect, Syntax
 from autograder.grading.templated.added_prose import added_prose, released_length
 from autograder.grading.templated.align import is_untouched, primaries
 from autograder.language import LANGUAGES, phrase
@@ -46,9 +46,9 @@ class Notes:
 
 
 def take_apart(
-    saved: list[SavedCell], found: list[int | None], released: list[Cell], notes: Notes, syntax: Syntax
+    saved: list[SavedCell], found: list[int | None], released: list[Cell], notes: Notes, dialect: Dialect
 ) -> list[Piece]:
-    chosen = primaries(found, saved, released)
+    chosen, syntax = primaries(found, saved, released), dialect.syntax
     answers = {index: cell.question for index, cell in enumerate(released) if cell.role == "answer"}
     homeless = {name for index, name in answers.items() if index not in chosen}
     pieces: list[Piece] = []
@@ -66,9 +66,11 @@ def take_apart(
         ):
             kind = "code" if original.role == "answer" else "markdown"
             pieces.append(Piece(kind, cell.source, cell, primary, own=True, question=original.question))
+    code = [piece.source for piece in pieces if piece.own and piece.kind == "code"]
+    unused = set(answers.values()) - dialect.tracing.starting_values(code, answers.values())
     for piece in pieces:
         if piece.own:
-            piece.source = _without_stubs(piece, answers.values(), syntax)
+            piece.source = _without_stubs(piece, unused, syntax)
     return pieces
 
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
-from autograder.dialects.python.syntax import bound_names, literals
+from autograder.dialects.discovery import DIALECTS
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import HEADING_TAG
+from autograder.model.kernel import KERNELS
 from autograder.model.saved import SavedCell
 from autograder.model.submission import Unreadable
 from autograder.model.variant import Draw, Variant, read_record
@@ -27,7 +28,10 @@ def require_this_assignment(
         )
     if marked or any(variant.cells[index].question for index in found if index is not None):
         return
-    asked = {cell.question for cell in variant.cells}
+    asked, bound_names = (
+        {cell.question for cell in variant.cells},
+        DIALECTS[variant.kernel].syntax.bound_names,
+    )
     if all(asked.isdisjoint(bound_names(cell.source)) for cell in saved if cell.kind == "code"):
         raise Unreadable(
             "other",
@@ -35,9 +39,17 @@ def require_this_assignment(
         )
 
 
+def require_its_kernel(saved: list[SavedCell], variant: Variant, file: str) -> None:
+    """A notebook in a language that its student was never given would lose every point to syntax errors."""
+    texts = {cell.source.strip() for cell in saved if cell.kind == "code"}
+    starts = {kernel for kernel, dialect in DIALECTS.items() if dialect.writing.SETUP in texts}
+    if starts and variant.kernel not in starts:
+        raise Problem(Message("r.other-kernel", file=file, kernel=KERNELS[variant.kernel]))
+
+
 def foreign_data(saved: list[SavedCell], variant: Variant) -> list[dict[str, Any]]:
     """What each cell sets the data to, where that is not what this student was given."""
-    found = []
+    found, literals = [], DIALECTS[variant.kernel].syntax.literals
     changed = {cell.source: None for cell in saved if cell.kind == "code"}
     for released in variant.cells:
         changed.pop(released.source, None)
@@ -55,6 +67,7 @@ def _spellings(name: str, draw: Draw, variant: Variant) -> list[Any]:
     """What `literals` finds in a cell that gives these data. A table is not recorded as it is written."""
     if not isinstance(draw.data[name], dict):
         return [draw.data[name]]
+    literals = DIALECTS[variant.kernel].syntax.literals
     return [literals(cell.source, [name]).get(name) for cell in variant.cells if name in cell.data]
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from autograder.dialects.python.dataflow import Step, steps_of
-from autograder.dialects.python.running import GUARD
+from autograder.dialects.step import Step
 from autograder.grading.templated.job import FATAL, Observed, Plan
 from autograder.grading.templated.slicing import needed_for
 from autograder.sandbox.protocol import Failure, Read, Reply, Run
@@ -83,7 +82,7 @@ class Rerun:
         position = self.plan.positions[number]
         piece = self.plan.pieces[position]
         if run.ours:  # notes the data before code that was added to their cell, or puts them back after it
-            data, guard = frozenset(piece.guarded), frozenset({GUARD})
+            data, guard = frozenset(piece.guarded), frozenset({self.plan.dialect.running.GUARD})
             step = (
                 Step(run.source, needs=guard, changes=data)
                 if run.watch
@@ -93,8 +92,8 @@ class Rerun:
             return
         # Where a failure is inside a function, the statement that called it is not known.
         stopped = failure.line - 1 if failure and failure.line and failure.step == number else -1
-        parses = not (failure and failure.name in ("SyntaxError", "IndentationError", "TabError"))
-        for step in steps_of(run.source):
+        parses = not (failure and self.plan.dialect.tracing.is_unparsed(failure))
+        for step in self.plan.dialect.tracing.steps_of(run.source):
             reached = not failure or (parses and step.lines.start <= stopped)
             yield Line(step, position, piece.question if piece.own else "", reached)
 

@@ -6,11 +6,11 @@ Whatever was released read-only comes from the record, and all the rest keeps th
 import re
 from dataclasses import dataclass
 
-from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.discovery import DIALECTS
 from autograder.dialects.interface import Syntax
 from autograder.grading.templated.align import recognise
 from autograder.grading.templated.pieces import Notes, Piece, take_apart
-from autograder.grading.templated.provenance import require_this_assignment
+from autograder.grading.templated.provenance import require_its_kernel, require_this_assignment
 from autograder.grading.templated.written import gather_written
 from autograder.language.message import Message
 from autograder.model.saved import SavedCell
@@ -26,13 +26,15 @@ class Restored:
     flags: list[str]
 
 
-def restore(saved: list[SavedCell], variant: Variant, file: str, syntax: Syntax = DEFAULT.syntax) -> Restored:
-    released, notes = variant.cells, Notes()
+def restore(saved: list[SavedCell], variant: Variant, file: str) -> Restored:
+    released, notes, dialect = variant.cells, Notes(), DIALECTS[variant.kernel]
+    syntax = dialect.syntax
     found = recognise(saved, released, syntax)
     require_this_assignment(saved, found, variant, file)
+    require_its_kernel(saved, variant, file)
     if not _kept_labels(saved, found, released):
         notes.repairs[Message("grading.metadata-lost")] = []
-    pieces = take_apart(saved, found, released, notes, syntax)
+    pieces = take_apart(saved, found, released, notes, dialect)
     _assign_questions(pieces, released, syntax)
     _adopt_answers(pieces, released, syntax)
     _find_unrun_answers(pieces, released)
@@ -99,7 +101,7 @@ def _find_unrun_answers(pieces: list[Piece], released: list[Cell]) -> None:
         if piece.own and piece.kind != "code" and piece.saved and (answer := answers.get(piece.question)):
             stub = {line.strip() for line in answer.source.split("\n")}
             typed = [line for line in piece.source.split("\n") if line.strip() and line.strip() not in stub]
-            defines = re.search(rf"(?m)^\W*(def {answer.id}\b|{answer.id} *=)", piece.source)
+            defines = re.search(rf"(?m)^\W*(def {answer.id}\b|{answer.id} *(=|<-))", piece.source)
             piece.unrun = bool(typed and (defines or answer.id in piece.saved.labels))
 
 

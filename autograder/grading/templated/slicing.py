@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from autograder.dialects.python.dataflow import ANY_NAME, Step
+from autograder.dialects.step import ANY_NAME, Step
 
 
 def needed_for(names: Iterable[str], steps: Sequence[Step], keeping: Iterable[int] = ()) -> list[int]:

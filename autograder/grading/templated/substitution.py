@@ -13,17 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.demands import breach_of
 from autograder.authoring.exercise import Question, parameters
 from autograder.authoring.expected import forms_to_judge
 from autograder.authoring.key import Key
 from autograder.authoring.rounding import rounding_of
 from autograder.diagnosis.diagnose import ancestors
-from autograder.dialects.python import syntax
-from autograder.dialects.python.dataflow import is_attempt, parts_named
+from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.interface import Dialect
 from autograder.grading.templated.answer import read_answer
 from autograder.grading.templated.job import Observed, Plan
-from autograder.grading.templated.put_right import as_source, put_right
+from autograder.grading.templated.put_right import put_right
 from autograder.grading.templated.repeating import hold_answer, is_labels, only_repeats
 from autograder.grading.templated.rerun import Correction, Line, Rerun, is_fatal
 from autograder.language import phrase
@@ -65,10 +64,13 @@ class Substitution:
     ):
         """`job` gave `replies`, from which came `verdicts`, in the order of the sheet."""
         self.plan, self.job, self.observed, self.keys, self.verdicts = plan, job, observed, keys, verdicts
+        self.dialect = plan.dialect
         self.rerun = Rerun(plan, replies, observed)
         self.asked = {name: (key, q) for key in keys.values() for name, q in key.exercise.questions.items()}
         self.slips = [
-            name for name, verdict in verdicts.items() if _slipped(verdict) and _attempted(name, verdict)
+            name
+            for name, verdict in verdicts.items()
+            if _slipped(verdict) and _attempted(name, verdict, self.dialect)
         ]
         self._received: dict[Correction, dict[str, Any]] = {}
 
@@ -129,7 +131,7 @@ class Substitution:
             at = self.rerun.last_change(name, end)
             labelled = not isinstance(self.observed[name].reply.value, list)
             right = put_right(name, self.keys, self.plan.variant, labelled=labelled)
-            values = _defined_by(right.solution) if right.solution else {name: key.value(name)}
+            values = self._set_by(right.solution) if right.solution else {name: key.value(name)}
             correction = Correction(name, end - 1 if at is None else at, name, right.source)
             self._received[correction] = {k: v for k, v in values.items() if k not in self._given}
             corrections.append(correction)
@@ -139,10 +141,11 @@ class Substitution:
                 or not key.expected(question).form["kind"].holds_numbers
             ):
                 continue
-            for variable, index in parts_named(self.rerun.lines[at].step, name).items():
+            for variable, index in self.dialect.tracing.parts_named(self.rerun.lines[at].step, name).items():
                 if variable not in self._given and variable not in self.asked:
                     with suppress(LookupError, TypeError):  # the student's answer has another shape
-                        value = values[name] if index is None else values[name][index]
+                        whole = key.expected(question).value
+                        value = whole if index is None else whole[index]
                         if (after := self.rerun.last_change(variable, at)) is not None:
                             corrections.append(self._setting(Correction(variable, after, name), value))
         return corrections
@@ -173,7 +176,7 @@ class Substitution:
             steps: list[Run | Read] = []
             for trial in its_trials:
                 lines = self.rerun.behind(name, [*self._allowed(name, []), trial])
-                steps += [Run(f"{name} = None"), *self.rerun.steps(name, lines)]
+                steps += [Run(self.dialect.running.setting(name, None)), *self.rerun.steps(name, lines)]
             limits = replace(self.job.limits, notebook_seconds=TRIAL_SECONDS, grace_seconds=0)
             jobs.append(replace(self._job(steps), limits=limits))
         mended = []
@@ -184,14 +187,14 @@ class Substitution:
         return mended
 
     def _setting(self, variable: Correction, value: Any) -> Correction:
-        correction = replace(variable, source=f"{variable.variable} = {as_source(value)}")
+        correction = replace(variable, source=self.dialect.running.setting(variable.variable, value))
         self._received[correction] = {variable.variable: value}
         return correction
 
     def _is_right(self, name: str, read: Reply, received: list[Any]) -> bool:
         key, question = self.asked[name]
         expected = key.expected(question)
-        answer = read_answer(name, read, (), forms_to_judge(expected))
+        answer = read_answer(name, read, (), forms_to_judge(expected), self.dialect.syntax)
         if answer.fault or read.error or (question.kind == "value" and only_repeats(answer.value, received)):
             return False
         with suppress(Exception):  # an author's own check may fail on a value that the student never gave
@@ -230,9 +233,20 @@ class Substitution:
 
     def _is_in_breach(self, name: str) -> bool:
         key, question = self.asked[name]
-        return breach_of(key.expected(question).forms, self.observed[name].ran, name) is not None
+        return (
+            self.dialect.tracing.breach_of(key.expected(question).forms, self.observed[name].ran, name)
+            is not None
+        )
+
+    def _set_by(self, solution: str) -> dict[str, Any]:
+        """Only Python runs here. Of a solution in R, the key gives the answers, and the other names have no value."""
+        if self.dialect is DEFAULT:
+            return _defined_by(solution)
+        names = self.dialect.syntax.bound_names(solution)
+        return {name: self.asked[name][0].value(name) if name in self.asked else None for name in names}
 
     def _parses(self, name: str) -> bool:
+        syntax = self.dialect.syntax
         defining = [source for source in self.observed[name].sources if name in syntax.bound_names(source)]
         return bool(defining) and syntax.statements(defining[-1]) is not None
 
@@ -242,7 +256,9 @@ class Substitution:
     @cached_property
     def _given(self) -> set[str]:
         released = (cell for cell in self.plan.variant.cells if cell.role in ("data", "given"))
-        return {name for cell in released for name in cell.data or syntax.bound_names(cell.source)}
+        return {
+            name for cell in released for name in cell.data or self.dialect.syntax.bound_names(cell.source)
+        }
 
 
 def _slipped(verdict: Verdict) -> bool:
@@ -254,20 +270,20 @@ def _may_gain(verdict: Verdict) -> bool:
     return verdict.outcome in (*LOST, "partial")
 
 
-def _attempted(name: str, verdict: Verdict) -> bool:
-    sets_it = verdict.outcome == "missing" or name in syntax.bound_names(verdict.work)
-    return sets_it and is_attempt(verdict.work, name)
+def _attempted(name: str, verdict: Verdict, dialect: Dialect) -> bool:
+    sets_it = verdict.outcome == "missing" or name in dialect.syntax.bound_names(verdict.work)
+    return sets_it and dialect.tracing.is_attempt(verdict.work, name)
 
 
 def _built_on(key: Key, question: Question) -> set[str]:
-    statements = syntax.statements(question.solution) or ()
+    statements = DEFAULT.syntax.statements(question.solution) or ()
     reads = {name for statement in statements for name in statement.reads}
     return {*ancestors(key, question), *parameters(question.compute), *reads}
 
 
 def _defined_by(solution: str) -> dict[str, Any]:
     """The author's code alone. Where it runs only in a notebook, the names are known without their values."""
-    variables: dict[str, Any] = dict.fromkeys(syntax.bound_names(solution))
+    variables: dict[str, Any] = dict.fromkeys(DEFAULT.syntax.bound_names(solution))
     with redirect_stdout(io.StringIO()), suppress(Exception):
         exec(solution, variables)
     variables.pop("__builtins__", None)

@@ -15,8 +15,7 @@ from autograder.model.limits import Limits
 from autograder.model.plain_data import Expression
 from autograder.sandbox import wire
 from autograder.sandbox.guest.confinement import Confinement
-from autograder.sandbox.guest.shell import Shell
-from autograder.sandbox.guest.steps import Steps
+from autograder.sandbox.guest.interpreter import Interpreter
 from autograder.sandbox.protocol import Job, Read, Run
 
 if sys.platform == "linux":
@@ -35,7 +34,9 @@ class JobReader(pickle.Unpickler):
         return super().find_class(module, name)
 
 
-def run_job(shell: Shell, jobs: int, replies: int, folder: Path, confinement: Confinement | None) -> NoReturn:
+def run_job(
+    interpreter: Interpreter, jobs: int, replies: int, folder: Path, confinement: Confinement | None
+) -> NoReturn:
     """`jobs` and `replies` are file descriptors that lead straight to the grader."""
 
     def send(data: bytes) -> None:
@@ -47,7 +48,7 @@ def run_job(shell: Shell, jobs: int, replies: int, folder: Path, confinement: Co
             job, cut, room = JobReader(stream).load()
         os.chdir(folder)
         sys.path.append(str(folder))  # last, so that a stray numpy.py shadows nothing
-        steps = Steps(shell, job, folder, room, send)
+        steps = interpreter.steps(job, folder, room, send)
         if sys.platform == "linux":
             _limit_resources(job)
             inherited = set(map(int, os.listdir("/proc/self/fd"))) - {jobs, replies}  # noqa: PTH208

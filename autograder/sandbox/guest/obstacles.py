@@ -10,8 +10,7 @@ import re
 import socket
 import sys
 import traceback
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -19,6 +18,7 @@ from types import CodeType, ModuleType
 from IPython.core.error import UsageError
 
 from autograder.sandbox.guest.readable import OUR_PACKAGES
+from autograder.sandbox.guest.spelling import is_near_miss
 from autograder.sandbox.protocol import ObstacleKind
 
 Cause = tuple[ObstacleKind, str]  # and what it concerns, such as a package's name
@@ -146,27 +146,6 @@ class Surroundings:
         if re.sub(r"\d", "", wanted) in {re.sub(r"\d", "", name) for name in supplied}:
             return False
         return is_near_miss(wanted, supplied) or wanted in {name.rpartition(".")[0] for name in supplied}
-
-
-def is_near_miss(name: str, known: Iterable[str]) -> bool:
-    """One slip of the fingers away from a known name, or two from a long one.
-
-    Short names and first letters are left alone, or cupy would be a slip for copy, and umap for mmap.
-    """
-    from rapidfuzz.distance import OSA
-
-    typed = name.casefold()
-    for other in known:
-        meant = other.casefold()
-        if name == other or typed[:1] != meant[:1]:
-            continue
-        if len(meant) > 4:
-            allowed = 1 if len(meant) < 10 else 2
-        else:  # only a letter left out or two exchanged, as in "mth" and "maht"
-            allowed = 1 if len(meant) == 4 and Counter(typed) <= Counter(meant) else 0
-        if OSA.distance(typed, meant) <= allowed:
-            return True
-    return False
 
 
 def _path_in(error: OSError) -> str | None:

@@ -29,25 +29,26 @@ from typing import Any
 import psutil
 
 from autograder.sandbox import scratch
-from autograder.sandbox.guest import forking, warmup
+from autograder.sandbox.guest import forking
 from autograder.sandbox.guest.child import make_home, point_at_nothing, run_job
 from autograder.sandbox.guest.confinement import Confinement, die_with_parent
+from autograder.sandbox.guest.interpreter import Interpreter, forget_our_modules, hide_our_packages
 from autograder.sandbox.guest.readable import Readable
-from autograder.sandbox.guest.shell import Shell
 
 
 def main(settings: dict[str, Any]) -> None:
     root = Path.cwd()
     try:
-        readable = Readable([*settings["hidden"], str(root)], settings["packages"], settings["data"].values())
+        shown = [*settings["data"].values(), *settings["r"].get("folders", ())]
+        readable = Readable([*settings["hidden"], str(root)], settings["packages"], shown)
         if settings["confined"]:
             importlib.import_module("autograder.sandbox.guest.syscalls")  # while our packages can be found
-        shell = warmup.start_shell(readable)
+        interpreter = _start(settings, readable)
         if settings["control"] is None:
-            _run_spawned(shell, root)
-        warmup.warm(shell, settings["preload"], readable)
+            _run_spawned(interpreter, root)
+        interpreter.warm(settings["preload"])
         trees = list(readable.trees()) if settings["confined"] else None
-        _serve(socket.socket(fileno=settings["control"]), shell, root, trees, settings["data"])
+        _serve(socket.socket(fileno=settings["control"]), interpreter, root, trees, settings["data"])
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
     finally:
@@ -55,15 +56,32 @@ def main(settings: dict[str, Any]) -> None:
         os._exit(0)
 
 
+def _start(settings: dict[str, Any], readable: Readable) -> Interpreter:
+    """Each language's libraries take a second to load, so a server holds only its own."""
+    if settings["r"]:
+        from autograder.sandbox.guest.r.warmup import R
+
+        hide_our_packages(readable)
+        return R()
+    from autograder.sandbox.guest.warmup import Python
+
+    hide_our_packages(readable)
+    return Python(readable)
+
+
 def _serve(
-    control: socket.socket, shell: Shell, root: Path, trees: list[Path] | None, data: dict[str, str]
+    control: socket.socket,
+    interpreter: Interpreter,
+    root: Path,
+    trees: list[Path] | None,
+    data: dict[str, str],
 ) -> None:
     while (descriptor := _next_socket(control)) is not None:
         if os.fork() == 0:
             try:
                 control.close()
                 folder = scratch.make(root / str(os.getpid()), data)
-                _run_lane(socket.socket(fileno=descriptor), shell, folder, trees)
+                _run_lane(socket.socket(fileno=descriptor), interpreter, folder, trees)
             except BaseException:
                 traceback.print_exc(file=sys.__stderr__)
             finally:
@@ -74,12 +92,14 @@ def _serve(
             os.wait()
 
 
-def _run_lane(grader: socket.socket, shell: Shell, folder: Path, trees: list[Path] | None) -> None:
+def _run_lane(
+    grader: socket.socket, interpreter: Interpreter, folder: Path, trees: list[Path] | None
+) -> None:
     die_with_parent()
     confinement = None if trees is None else Confinement(trees, folder)
     make_home(folder)
-    warmup.rehearse(shell, folder)
-    warmup.forget_our_modules()
+    interpreter.rehearse(folder)
+    forget_our_modules()
     fork = forking.prepare()
     grader.sendall(struct.pack("i", os.getpid()))
     while (descriptor := _next_socket(grader)) is not None:
@@ -90,7 +110,7 @@ def _run_lane(grader: socket.socket, shell: Shell, folder: Path, trees: list[Pat
             die_with_parent()
             grader.close()
             os.set_inheritable(descriptor, False)
-            run_job(shell, descriptor, descriptor, folder, confinement)
+            run_job(interpreter, descriptor, descriptor, folder, confinement)
         try:
             os.close(descriptor)
             grader.sendall(struct.pack("i", pid))
@@ -106,7 +126,7 @@ def _next_socket(channel: socket.socket) -> int | None:
     return descriptors[0] if descriptors else None
 
 
-def _run_spawned(shell: Shell, home: Path) -> None:
+def _run_spawned(interpreter: Interpreter, home: Path) -> None:
     """Without fork, this process runs one job itself, from its standard input to its standard output."""
 
     def leave_with(grader: psutil.Process) -> None:
@@ -115,10 +135,10 @@ def _run_spawned(shell: Shell, home: Path) -> None:
             scratch.remove(home.parent)
         os._exit(0)
 
-    warmup.forget_our_modules()
+    forget_our_modules()
     gc.enable()
     threading.Thread(target=leave_with, args=[psutil.Process(os.getppid())], daemon=True).start()
     jobs, replies = os.dup(0), os.dup(1)
     point_at_nothing(range(3))
     make_home(scratch.within(home))
-    run_job(shell, jobs, replies, scratch.within(home), None)
+    run_job(interpreter, jobs, replies, scratch.within(home), None)

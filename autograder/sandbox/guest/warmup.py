@@ -9,12 +9,12 @@ import pickle
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from autograder.sandbox.compiling import precompile
 from autograder.sandbox.guest import seeding
 from autograder.sandbox.guest.child import JobReader
-from autograder.sandbox.guest.readable import OUR_PACKAGES, Readable
+from autograder.sandbox.guest.interpreter import Send
+from autograder.sandbox.guest.readable import Readable
 from autograder.sandbox.guest.shell import Shell
 from autograder.sandbox.guest.steps import Steps
 from autograder.sandbox.protocol import Job, Read, Run
@@ -38,35 +38,26 @@ _ROUNDS = 10  # Python rewrites code that runs often, and each child would copy 
 _kept: list[Steps] = []  # or each child would be the one to free the last, and write on all its pages
 
 
-class _NotInstalled:
-    """Makes our packages look absent. It is Landlock that keeps their files closed."""
+class Python:
+    def __init__(self, readable: Readable) -> None:
+        sys.argv[:] = ["ipykernel_launcher.py"]
+        seeding.replace_entropy()
+        self.shell, self.readable = Shell.start(), readable
 
-    @staticmethod
-    def find_spec(name: str, *_: Any) -> None:
-        if name.partition(".")[0] in OUR_PACKAGES:
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+    def warm(self, preload: Iterable[str]) -> None:
+        for name in (*_USUAL_MODULES, *preload):
+            # A module that fails here fails again in the cell that imports it, where the error belongs.
+            with contextlib.suppress(Exception, SystemExit):
+                if _may_preload(name.partition(".")[0], self.readable):
+                    importlib.import_module(name)
+        _play(self.shell, [_REHEARSAL, _PLOT], Path.cwd())
 
+    def rehearse(self, folder: Path) -> None:
+        """Python caches where it found each attribute, and a child that misses writes on three pages."""
+        _play(self.shell, [_REHEARSAL] * _ROUNDS, folder)
 
-def start_shell(readable: Readable) -> Shell:
-    sys.path[:] = [folder for folder in sys.path if not readable.hides(folder)]
-    sys.meta_path.insert(0, _NotInstalled)
-    sys.argv[:] = ["ipykernel_launcher.py"]
-    seeding.replace_entropy()
-    return Shell.start()
-
-
-def warm(shell: Shell, preload: Iterable[str], readable: Readable) -> None:
-    for name in (*_USUAL_MODULES, *preload):
-        # A module that fails here fails again in the cell that imports it, where the error belongs.
-        with contextlib.suppress(Exception, SystemExit):
-            if _may_preload(name.partition(".")[0], readable):
-                importlib.import_module(name)
-    _play(shell, [_REHEARSAL, _PLOT], Path.cwd())
-
-
-def rehearse(shell: Shell, folder: Path) -> None:
-    """Do this last. Python caches where it found each attribute, and a child that misses writes on three pages."""
-    _play(shell, [_REHEARSAL] * _ROUNDS, folder)
+    def steps(self, job: Job, folder: Path, room: float, send: Send) -> Steps:
+        return Steps(self.shell, job, folder, room, send)
 
 
 def _play(shell: Shell, jobs: list[Job], folder: Path) -> None:
@@ -81,11 +72,6 @@ def _play(shell: Shell, jobs: list[Job], folder: Path) -> None:
     for variables, before in pristine:
         variables.clear()
         variables.update(before)
-
-
-def forget_our_modules() -> None:
-    for name in [name for name in sys.modules if name.partition(".")[0] in OUR_PACKAGES]:
-        del sys.modules[name]
 
 
 def _may_preload(package: str, readable: Readable) -> bool:

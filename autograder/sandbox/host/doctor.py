@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import json
 import os
 import socket
 import tempfile
@@ -9,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.model.kernel import Kernel
 from autograder.model.limits import Limits
 from autograder.sandbox.guest.confinement import why_unconfinable
 from autograder.sandbox.guest.readable import OUR_PACKAGES
@@ -20,6 +22,7 @@ _HONEST_WORK = """import colorsys, scipy.signal, tempfile, threading, matplotlib
 threading.Thread(target=int).start()
 plt.plot([1, 2])
 plt.savefig(tempfile.TemporaryFile())"""
+_HONEST_R = "fit <- lm(dist ~ speed, cars)\nplot(cars)\nabline(fit)\nsaveRDS(solve(diag(2)), tempfile())"
 
 
 @dataclass(frozen=True)
@@ -37,16 +40,21 @@ class _Trial:
     attempts: list[str]
     failure: str | None = "PermissionError"
     limits: Limits = _LIMITS
+    kernel: Kernel = "python"
+    success: str = "it ran"
 
 
-def try_protections(hidden: Iterable[Path] = ()) -> list[Protection]:
+def try_protections(hidden: Iterable[Path] = (), *, in_r: bool = False) -> list[Protection]:
     """Where the machine cannot confine, this shows what `--unconfined` leaves open."""
     hidden = [Path(path).resolve() for path in hidden]
     reason = why_unconfinable()
     found = [Protection("Confinement is available", reason is None, reason or "Landlock and seccomp")]
     with Pool(2, confined=reason is None, hidden=hidden) as pool, contextlib.ExitStack() as stack:
         trials = list(_trials(hidden, stack))
-        jobs = [Job(tuple(map(Run, trial.attempts)), limits=trial.limits) for trial in trials]
+        trials += _trials_in_r(hidden, stack) if in_r else ()
+        jobs = [
+            Job(tuple(map(Run, trial.attempts)), limits=trial.limits, kernel=trial.kernel) for trial in trials
+        ]
         for trial, future in zip(trials, [pool.submit(job) for job in jobs], strict=True):
             try:
                 found.append(_judge(trial, [reply.error for reply in future.result()]))
@@ -60,7 +68,7 @@ def _judge(trial: _Trial, failures: list[Failure | None]) -> Protection:
         if (failure and failure.name) != trial.failure:
             outcome = f"gave {failure.name}: {failure.message}" if failure else "was allowed"
             return Protection(trial.name, False, f"`{attempt.splitlines()[-1]}` {outcome}")
-    return Protection(trial.name, True, f"stopped by {trial.failure}" if trial.failure else "it ran")
+    return Protection(trial.name, True, f"stopped by {trial.failure}" if trial.failure else trial.success)
 
 
 def _trials(hidden: list[Path], stack: contextlib.ExitStack) -> Iterator[_Trial]:
@@ -91,6 +99,32 @@ def _trials(hidden: list[Path], stack: contextlib.ExitStack) -> Iterator[_Trial]
     yield _Trial("Memory is capped", ["import time\nkept = b'x' * 300_000_000; time.sleep(1)"], "MemoryError")
     filling = "for name in 'abc': open(name, 'wb').write(bytes(600_000))"
     yield _Trial("Scratch files are capped", [filling], "ScratchFull")
+
+
+def _trials_in_r(hidden: list[Path], stack: contextlib.ExitStack) -> Iterator[_Trial]:
+    """R has one kind of error, so each attempt says for itself whether it was refused."""
+
+    def refused(name: str, *attempts: str) -> _Trial:
+        cells = [
+            f'stopifnot(inherits(try(suppressWarnings({code}), TRUE), "try-error"))' for code in attempts
+        ]
+        return _Trial(f"R: {name}", cells, None, kernel="r", success="refused")
+
+    def reading(file: Path) -> str:
+        return f"readBin({json.dumps(str(file))}, 'raw')"
+
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    (bait := folder / "bait").write_text("made by riskgrader doctor")
+    port = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+    yield _Trial("R: honest code runs", [_HONEST_R], None, Limits(), "r")
+    if private := [file for path in hidden if (file := _some_file(path))]:
+        yield refused("the course cannot be read", *map(reading, private))
+    yield refused("other files cannot be read", reading(bait), reading(Path(__file__)))
+    yield refused("nothing outside can be written", f"writeLines('', {json.dumps(str(folder / 'new'))})")
+    yield refused("the network is out of reach", f"socketConnection('127.0.0.1', {port})")
+    yield refused("no program can be started", "stopifnot(system('true') == 0)", "readLines(pipe('true'))")
+    yield _Trial("R: an endless loop is stopped", ["repeat {}"], "Timeout", Limits(cell_seconds=0.3), "r")
+    yield _Trial("R: memory is capped", ["kept <- numeric(4e7)"], "Error", kernel="r")
 
 
 def _some_file(path: Path) -> Path | None:

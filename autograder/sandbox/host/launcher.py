@@ -18,6 +18,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from autograder.sandbox import scratch
+from autograder.sandbox.host.r import Installation
+from autograder.sandbox.protocol import R_PACKAGE
 
 # Loading makes little garbage, and looking for it would be a tenth of the start.
 _BOOT = """import gc, json, site, sys
@@ -212,7 +214,11 @@ class _SpawnedChild:
 
 
 def settings_for(
-    confined: bool, preload: Iterable[str], hidden: Iterable[Path], data: Mapping[str, Path]
+    confined: bool,
+    preload: Iterable[str],
+    hidden: Iterable[Path],
+    data: Mapping[str, Path],
+    r: Installation | None = None,
 ) -> dict[str, Any]:
     """All that the server is told. Of the grader's import path, it gets only the folders of libraries."""
     packages = [folder for folder in sys.path if Path(folder).name in ("site-packages", "dist-packages")]
@@ -221,7 +227,8 @@ def settings_for(
             packages.append(str(Path(spec.origin).parents[1]))
     return {
         "confined": confined,
-        "preload": list(preload),
+        "preload": [name for name in preload if name.startswith(R_PACKAGE) == bool(r)],
+        "r": {"folders": r.folders, "environment": r.environment} if r else {},
         "hidden": [str(Path(path).resolve()) for path in hidden],
         "data": {name: str(folder.resolve()) for name, folder in data.items()},
         "packages": list(dict.fromkeys(str(Path(folder).resolve()) for folder in packages)),
@@ -259,6 +266,7 @@ def _start_python(settings: dict[str, Any], folder: Path, **streams: Any) -> "su
         "LOKY_MAX_CPU_COUNT": "1",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "MPLCONFIGDIR": str(cache / "riskgrader" / "matplotlib"),  # listing fonts takes a second
+        **settings["r"].get("environment", {}),
     }
     return subprocess.Popen(
         [sys.executable, "-P", "-s", "-c", _BOOT, json.dumps(settings)],

@@ -5,12 +5,15 @@ import sys
 import threading
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from autograder.language.message import Message
+from autograder.model.kernel import Kernel
 from autograder.model.note import reason_of
 from autograder.sandbox.host.launcher import ForkServer, Lane, Spawner, settings_for
+from autograder.sandbox.host.r import installation, why_no_r
 from autograder.sandbox.host.supervisor import Supervisor
 from autograder.sandbox.protocol import Job, Reply, SandboxError
 
@@ -38,18 +41,14 @@ class Pool:
             raise SandboxError(Message("sandbox.linux-only"))
         self.workers = workers
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="sandbox")
-        self._settings = settings_for(confined, preload, hidden, data or {})
+        self._settings = partial(settings_for, confined, list(preload), list(hidden), data or {})
         self._lock = threading.Lock()
         self._closing = threading.Event()
-        self._idle: list[Lane] = []
-        self._servers: list[ForkServer | Spawner] = []  # only the last one is alive
-        self._complaint = ""
-        self._failed_starts = 0  # in a row
-        self._start_server()
+        self._services: dict[Kernel, _Service] = {"python": _Service(self._settings(), self._closing)}
 
     def submit(self, job: Job) -> Future[list[Reply]]:
         """One reply per step, in order. The future raises SandboxError only for a failure of ours."""
-        return self._threads.submit(self._run, job)
+        return self._threads.submit(lambda: self._service(job.kernel).run(job))
 
     def close(self) -> None:
         with self._lock:
@@ -57,10 +56,11 @@ class Pool:
                 return
             self._closing.set()
             self._threads.shutdown(wait=False, cancel_futures=True)
-            self._stop_server()
+            for service in self._services.values():
+                service.stop()
         self._threads.shutdown()
-        for server in self._servers:
-            server.remove_files()
+        for service in self._services.values():
+            service.remove_files()
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +68,37 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self, job: Job) -> list[Reply]:
+    def _service(self, kernel: Kernel) -> "_Service":
+        """R starts with the first job that needs it."""
+        with self._lock:
+            if kernel not in self._services:
+                if reason := Message("sandbox.closed") if self._closing.is_set() else why_no_r():
+                    raise SandboxError(reason)
+                self._services[kernel] = _Service(self._settings(installation()), self._closing)
+            return self._services[kernel]
+
+
+class _Service:
+    """The warm server of one programming language, which is replaced when it fails."""
+
+    def __init__(self, settings: dict[str, Any], closing: threading.Event) -> None:
+        self._settings, self._closing = settings, closing
+        self._lock = threading.Lock()
+        self._idle: list[Lane] = []
+        self._servers: list[ForkServer | Spawner] = []  # only the last one is alive
+        self._complaint = ""
+        self._failed_starts = 0  # in a row
+        self._start_server()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stop_server()
+
+    def remove_files(self) -> None:
+        for server in self._servers:
+            server.remove_files()
+
+    def run(self, job: Job) -> list[Reply]:
         failures = 0
         while True:
             with self._lock:

@@ -1,0 +1,1 @@
+"""R in the sandbox. `session` embeds it, `steps` carries out a job, and `readers/` turns its values into plain data."""

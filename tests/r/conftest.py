@@ -1,0 +1,28 @@
+import pytest
+
+from autograder.sandbox import Job, Limits, Pool, Run, why_no_r, why_unconfinable
+
+
+@pytest.fixture(scope="session")
+def _with_r():
+    if reason := why_no_r() or why_unconfinable():
+        pytest.skip(f"{reason} These tests also use r-cran-irkernel, r-cran-dplyr and r-cran-ggplot2.")
+
+
+@pytest.fixture(scope="session")
+def private(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("private")
+    (folder / "secret").write_text("kept from students")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def run(_with_r, private):
+    """Runs steps in R, where a string stands for a cell, and gives their replies."""
+    with Pool(1, hidden=[private], preload=["r:dplyr", "r:ggplot2"]) as pool:
+
+        def run(*steps, limits=None, **options):
+            steps = tuple(Run(step) if isinstance(step, str) else step for step in steps)
+            return pool.submit(Job(steps, limits=limits or Limits(), kernel="r", **options)).result()
+
+        yield run
