@@ -43,7 +43,7 @@ def test_outside_a_course_nothing_is_written(tmp_path):
 def test_a_new_course_keeps_its_secret_and_its_students_out_of_git(room):
     subprocess.run(["git", "init", "-q"], cwd=room.root, check=True)
     listed = subprocess.check_output(["git", "status", "--porcelain"], cwd=room.root, text=True).split()[1::2]
-    assert listed == [".gitignore", "nbgrader_config.py", "riskgrader.toml", "source/"]
+    assert listed == [".bundled.json", ".gitignore", "nbgrader_config.py", "riskgrader.toml", "source/"]
     assert (room.root / ".secret").stat().st_mode & 0o077 == 0
 
 

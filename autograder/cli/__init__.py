@@ -10,6 +10,7 @@ from autograder.cli import (  # noqa: F401
     export,
     grading,
     handout,
+    keeping,
     library,
     lti,
     mark,
@@ -22,6 +23,7 @@ from autograder.cli import (  # noqa: F401
     staff,
     start,
     team,
+    term,
 )
 from autograder.cli.app import app, warn
 from autograder.model.errors import Problem

@@ -24,6 +24,7 @@ TOUR = {
     "4. Grade": ["collect", "grade", "mark", "score", "rubric", "show", "status"],
     "5. Return": ["close", "feedback", "export", "report", "practice"],
     "6. Put right": ["regrade", "override", "excuse", "history", "changes"],
+    "7. Keep the course": ["term", "backup", "restore", "update"],
 }
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -42,7 +43,7 @@ class Tour(TyperGroup):
 app = typer.Typer(
     cls=Tour,
     help="Give each student a notebook with their own data, grade the class in seconds, and say why an answer is "
-    "wrong. Try `riskgrader demo DIR` first. All but `demo` and `init` run in a course folder.",
+    "wrong. Try `riskgrader demo DIR` first. All but `demo`, `init` and `restore` run in a course folder.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -36,11 +36,33 @@ def demo(
 
 
 @command
-def init(folder: NewFolder, lang: Language = "en") -> None:
-    """Make a course with the bundled assignments and a fresh secret."""
+def init(
+    folder: NewFolder,
+    lang: Annotated[
+        Literal["en", "fr"] | None,
+        typer.Option(help="The students' language, unless the roster gives one. English unless told."),
+    ] = None,
+    earlier: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="COURSE", help="Take that course's exercises, data, settings and weights."
+        ),
+    ] = None,
+) -> None:
+    """Make a course with a fresh secret, and the bundled assignments or another course's."""
+    from autograder.model.course import Course
     from autograder.services.new_course import create_course
 
-    course = create_course(folder, lang)
+    if earlier and lang:
+        raise typer.BadParameter(
+            "--from keeps that course's language. Change it afterwards, in riskgrader.toml."
+        )
+    if earlier:
+        from autograder.services.backups import start_from
+
+        course = start_from(folder, Course.at(earlier))
+    else:
+        course = create_course(folder, lang or "en")
     say(f"Made a course in {folder}, with {', '.join(course.assignments())}.")
     say(f"Deadlines are in {course.settings.timezone}; riskgrader.toml sets that.")
     say(f"Next: cd {folder}, then `riskgrader roster FILE`.")

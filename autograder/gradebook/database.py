@@ -17,6 +17,7 @@ from autograder.model.course import Course
 from autograder.model.errors import Problem
 
 LOCK_WAIT_SECONDS = 15
+UNDER_WAY = ".restoring"  # the record of replacing.py
 ADVICE = {
     "lock": "Close the program that holds it",
     "malformed": "Restore it from your backup",
@@ -25,16 +26,23 @@ ADVICE = {
 
 
 @contextmanager
-def transaction(course: Course, *, write: bool = False) -> Iterator[Connection]:
-    """Commits when the block ends, and leaves the gradebook as it was if the block raises."""
-    engine = _engine(course.db_url)
+def transaction(course: Course, *, write: bool = False, url: str | None = None) -> Iterator[Connection]:
+    """Commits when the block ends, and leaves the gradebook as it was if the block raises.
+
+    `url` names another gradebook than the course's own, such as a backup's.
+    """
+    if (course.root / UNDER_WAY).exists():
+        from autograder.gradebook.replacing import await_replacement
+
+        await_replacement(course)
+    engine = _engine(url or course.db_url)
     try:
         with engine.connect() as db:
             db.info["course"] = course  # stored times are counted and shown in its zone
             _begin(db, write=write)
             if stored_format(db, _name(engine)) != FORMAT:
                 db.rollback()
-                _make_current(db)
+                _make_current(db, announce=url is None)
                 _begin(db, write=write)
             yield db
             db.commit()
@@ -86,7 +94,7 @@ def _begin(db: Connection, *, write: bool) -> None:
         db.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('riskgrader'))")
 
 
-def _make_current(db: Connection) -> None:
+def _make_current(db: Connection, *, announce: bool) -> None:
     """One transaction, so a kill at any point leaves the gradebook as it was."""
     _begin(db, write=True)
     name, backup = _name(db.engine), None
@@ -99,7 +107,7 @@ def _make_current(db: Connection) -> None:
         backup = back_up(db, found)
         migrate(db, found)
     db.commit()
-    if backup:
+    if backup and announce:
         print(f"The gradebook was upgraded to format {FORMAT}. Its backup: {backup}", file=sys.stderr)
 
 

@@ -18,11 +18,13 @@ from autograder.model.course import Course
 from autograder.release.notebooks import notebooks_of
 
 
-def zero_absentees(course: Course, assignment: str, marks: list[Mark]) -> tuple[list[Mark], list[str]]:
+def zero_absentees(
+    course: Course, assignment: str, marks: list[Mark], life: Life | None = None
+) -> tuple[list[Mark], list[str]]:
     """A zero needs a student who had the assignment and all their time, and no sign of any work of theirs."""
     absent = [mark.student.id for mark in marks if mark.status == "not-submitted"]
     by_cause = defaultdict(list)
-    for id, cause in _causes_to_spare(course, assignment, absent).items():
+    for id, cause in _causes_to_spare(course, assignment, absent, life).items():
         by_cause[cause].append(id)
     zeroed = set(by_cause.pop(None, ()))
     notes: list[str] = [
@@ -33,18 +35,19 @@ def zero_absentees(course: Course, assignment: str, marks: list[Mark]) -> tuple[
     return [replace(m, status="graded", score=0.0) if m.student.id in zeroed else m for m in marks], notes
 
 
-def _causes_to_spare(course: Course, assignment: str, absent: list[str]) -> dict[str, str | None]:
+def _causes_to_spare(
+    course: Course, assignment: str, absent: list[str], known: Life | None
+) -> dict[str, str | None]:
     with transaction(course) as db:
-        life, listings = Life.read(db, course, assignment), last_listings(db, assignment)
+        life, listings = known or Life.read(db, course, assignment), last_listings(db, assignment)
         on_platform, latecomers = platform_deadlines(db, assignment), left_no_time(db, assignment)
-    senders = set(course.students_in("attempts", assignment))
     unmatched = Unmatched(course, assignment).waiting
     notebooks = notebooks_of(course, assignment)
     any_platform = either(map(platforms.title_of, platforms.worksheets()))
 
     def cause(id: str) -> str | None:
         listing, due_there = listings.get(id), on_platform.get(id) or on_platform.get(CLASS)
-        if life.teams.owner_of(id) in senders:
+        if course.folder("attempts", life.teams.owner_of(id), assignment).is_dir():
             return Message("intake.sent-work", assignment=assignment)
         if listing and listing.shown.work == "reopened":
             return Message("intake.was-reopened", title=listing.title)

@@ -1,11 +1,14 @@
 """Make a course folder. It appears whole or not at all."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import tzlocal
 
 from autograder.gradebook.database import transaction
+from autograder.keeping.bundled_base import Received, read_files, write_base
 from autograder.language.message import Message
 from autograder.model.course import NBGRADER_CONFIG, SETTINGS_FILE, Course
 from autograder.model.errors import Problem
@@ -24,26 +27,25 @@ timezone = "{timezone}"  # for deadlines, such as "Europe/Paris"
 """
 GITIGNORE = """# Only what the instructor writes is tracked: never the secret, nor any student's file.
 /*
+!/.bundled.json
 !/.gitignore
 !/source/
 !/nbgrader_config.py
 !/riskgrader.toml
+!/term.toml
 __pycache__/
 """
 
 
 def create_course(folder: Path, language: str) -> Course:
-    existing = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if existing - {".git", ".venv", ".DS_Store"}:
-        raise Problem(Message("services.not-empty", folder=folder))
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
+    with new_folder(folder):
         shutil.copytree(
             BUNDLED,
             folder / "source",
             ignore=shutil.ignore_patterns("__pycache__"),
             copy_function=shutil.copyfile,
         )
+        write_base(folder, {path: Received.of(content) for path, content in read_files(BUNDLED).items()})
         (folder / ".gitignore").write_text(GITIGNORE)
         (folder / SETTINGS_FILE).write_text(
             SETTINGS.format(language=language, timezone=tzlocal.get_localzone_name() or "UTC")
@@ -52,11 +54,22 @@ def create_course(folder: Path, language: str) -> Course:
         course = Course.at(folder)
         with transaction(course, write=True):
             course.secret  # noqa: B018  (made on first use)
+    return course
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[None]:
+    """It is emptied again if the block fails."""
+    existing = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if existing - {".git", ".venv", ".DS_Store"}:
+        raise Problem(Message("services.not-empty", folder=folder))
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
     except BaseException:
         for made in (path for path in folder.iterdir() if path.name not in existing):
-            if made.is_dir():
+            if made.is_dir() and not made.is_symlink():
                 shutil.rmtree(made)
             else:
                 made.unlink()
         raise
-    return course

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
 def words(text: str) -> list[str]:
@@ -11,6 +12,7 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", kept)
 
 
+@lru_cache(maxsize=16384)  # pages sort the class by it
 def squashed(text: str) -> str:
     return "".join(words(text))
 

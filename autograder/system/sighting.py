@@ -22,7 +22,7 @@ class Sighting:
         return cls(entries, all(_is_settled(entry[0], began) for entry in entries.values() if entry))
 
     def holds(self) -> bool:
-        return self.settled and all(_entry(path) == entry for path, entry in self.entries.items())
+        return self.settled and list(map(_entry, self.entries)) == list(self.entries.values())
 
 
 def _entry(path: str) -> tuple[int, int, int] | None:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from flask import current_app, g, request, session
+from flask import current_app, g, has_request_context, request, session
 from flask_login import current_user
 
 from autograder.language import LANGUAGES
@@ -15,7 +15,14 @@ PATIENCE_SECONDS = 5  # for an assignment that a task or a command is working on
 
 
 def course() -> Course:
-    """Read again whenever its settings change."""
+    """Read again whenever its settings change. Every word of a page asks, so a GET looks only once."""
+    if not (has_request_context() and request.method == "GET" and "course" in g):
+        g.course = _current_course()
+    current: Course = g.course
+    return current
+
+
+def _current_course() -> Course:
     root: Path = current_app.config["COURSE"]
     files = (root / name for name in (NBGRADER_CONFIG, SETTINGS_FILE, SECRET_FILE))
     return _course(root, tuple(file.stat().st_mtime_ns if file.exists() else 0 for file in files))

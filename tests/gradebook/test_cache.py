@@ -15,7 +15,9 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide
 from autograder.gradebook.explanations import save_explanations
 from autograder.gradebook.marks import cache
-from autograder.gradebook.marks.deadlines import set_deadline
+from autograder.gradebook.marks.closure import life_if_closed
+from autograder.gradebook.marks.deadlines import Deadlines, set_deadline
+from autograder.gradebook.marks.life import Life, close
 from autograder.gradebook.marks.overrides import save_override
 from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.students import save_students
@@ -89,6 +91,9 @@ def changes(room, db, pick):
         if folder.exists() != aside.exists():
             folder.rename(aside) if folder.exists() else aside.rename(folder)
 
+    def reopen(db, assignment, reason):
+        decide(db, assignment, CLASS, "closed", None)
+
     day = SENT + timedelta(days=pick((-3, -1, 1, 99_999)))
     return [
         lambda: set_one(t.grade, manual_score=pick((None, 0, 0.5))),
@@ -106,6 +111,8 @@ def changes(room, db, pick):
         lambda: decide(db, "quiz", id, "excused", pick((None, None, True))),
         lambda: save_override(db, "quiz", id, pick((None, None, 7)), 15, "appeal"),
         lambda: record_team(db, "quiz", id, pick((None, None, None, "blue")), "moved"),
+        lambda: pick((close, close, reopen))(db, "quiz", ""),
+        lambda: decide(db, "quiz", CLASS, "cut-off", pick((None, day.isoformat()))),
         same_size_and_date,
         helper_comes_or_goes,
         set_aside_or_back,
@@ -133,6 +140,26 @@ def test_after_random_changes_on_postgresql(room):
         play(room, 2, 40)
 
 
+def test_closed_means_the_same_with_or_without_the_roster(room):
+    pick, seen, course = random.Random(4).choice, set(), room.course
+    with transaction(course, write=True) as db:
+        for _ in range(120):
+            day = SENT + timedelta(days=pick((1, 2, 99_998, 99_999)))
+            kind, who = pick(
+                [("extension", "s1"), ("extension", "s2"), ("cut-off", CLASS), ("closed", CLASS)]
+            )
+            decide(db, "quiz", who, kind, None if kind == "closed" else pick((None, None, day.isoformat())))
+            save_students(db, [Student(id, enrolled=pick((True, False))) for id in ("s2", "s4")])
+            if pick((True, False)):
+                set_deadline(db, course, "quiz", pick((None, day)))
+            if not pick(range(4)):
+                close(db, "quiz", "")
+            life = Life.read(db, course, "quiz")
+            assert life_if_closed(db, course, Deadlines.read(db, "quiz")) == (life if life.closed else None)
+            seen.add(life.closed)
+    assert seen == {True, False}
+
+
 def test_a_deadline_that_passes(room):
     now = datetime.now(UTC)
     with transaction(room.course, write=True) as db:
@@ -145,8 +172,7 @@ def test_a_deadline_that_passes(room):
         def now(cls, tz=None):
             return now + timedelta(hours=2)
 
-    marks = "autograder.gradebook.marks"
-    with patch(f"{marks}.deadlines.datetime", Later), patch(f"{marks}.life.datetime", Later):
+    with patch("autograder.gradebook.marks.closure.datetime", Later):
         assert current_marks(room.course, "quiz")[0].discloses
 
 

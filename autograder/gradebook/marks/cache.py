@@ -4,7 +4,7 @@ The sources are read before the marks, so a change that comes between the two is
 """
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -23,18 +23,23 @@ MOST_NAMED = 500  # students in one query; past that, the whole class is read
 @dataclass(frozen=True, slots=True)
 class Kept:
     mark: Mark
-    own: tuple[object, ...]
     files: Sighting
+
+
+@dataclass(frozen=True)
+class Reading:
+    sources: Sources
+    shared: tuple[object, ...]
+    shared_files: Sighting
+    kept: dict[str, Kept]
 
 
 @dataclass
 class Shelf:
-    """One assignment's marks."""
+    """One assignment's."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
-    shared: tuple[object, ...] = ()
-    files: Sighting = field(default_factory=lambda: Sighting({}, settled=False))
-    kept: dict[str, Kept] = field(default_factory=dict)
+    latest: Reading | None = None
 
 
 def cached_marks(course: Course, assignment: str) -> list[Mark]:
@@ -42,13 +47,10 @@ def cached_marks(course: Course, assignment: str) -> list[Mark]:
     shelf = _shelf(course.root, assignment)
     with shelf.lock:
         with transaction(course) as db:
-            sources = Sources.read(db, course, assignment) if db.dialect.name in TRIGGERS else None
-        if sources is None:  # nothing stamps this database's rows
-            return read_marks(course, assignment)
-        if shelf.shared != (shared := sources.shared) or not shelf.files.holds():
-            shelf.shared, shelf.files, shelf.kept = shared, sources.shared_files(), {}
-        shelf.kept = _brought_up_to_date(shelf.kept, sources)
-        return [kept.mark for kept in shelf.kept.values()]
+            is_stamped, earlier = db.dialect.name in TRIGGERS, shelf.latest.sources if shelf.latest else None
+            sources = Sources.read(db, course, assignment, earlier)
+        shelf.latest = _brought_up_to_date(shelf.latest if is_stamped else None, sources)
+        return [kept.mark for kept in shelf.latest.kept.values()]
 
 
 @lru_cache(maxsize=ASSIGNMENTS_KEPT)
@@ -56,19 +58,25 @@ def _shelf(root: Path, assignment: str) -> Shelf:
     return Shelf()
 
 
-def _brought_up_to_date(earlier: dict[str, Kept], sources: Sources) -> dict[str, Kept]:
-    course, assignment = sources.course, sources.assignment
-    # The course's own plugin can depend on anything, so a penalty that it may have set is never kept.
-    has_plugin = not course.is_templated(assignment) and late_plugin(course) is not None
-    current, changed = {}, {}
-    for id in sources.roster:
-        own, kept = sources.own(id), earlier.get(id)
-        if kept and kept.own == own and kept.files.holds() and not (has_plugin and kept.mark.days_late):
-            current[id] = kept
-        else:
-            changed[id] = own, sources.own_files(id)
-    if changed:
-        for mark in read_marks(course, assignment, changed if len(changed) <= MOST_NAMED else None):
-            if mark.student.id in changed:
-                current[mark.student.id] = Kept(mark, *changed[mark.student.id])
-    return {id: current[id] for id in sources.roster if id in current}
+def _brought_up_to_date(earlier: Reading | None, sources: Sources) -> Reading:
+    shared = sources.shared
+    if earlier and earlier.shared == shared and earlier.shared_files.holds():
+        shared_files, current = earlier.shared_files, _still_true(earlier, sources)
+    else:
+        shared_files, current = sources.shared_files(), {}
+    if due := {id: sources.own_files(id) for id in sources.roster if id not in current}:
+        for mark in read_marks(sources.course, sources.assignment, due if len(due) <= MOST_NAMED else None):
+            if mark.student.id in due:
+                current[mark.student.id] = Kept(mark, due[mark.student.id])
+    return Reading(sources, shared, shared_files, {id: current[id] for id in sources.roster if id in current})
+
+
+def _still_true(earlier: Reading, sources: Sources) -> dict[str, Kept]:
+    course, changed = sources.course, sources.changed_since(earlier.sources)
+    if not course.is_templated(sources.assignment) and late_plugin(course):  # it can depend on anything
+        changed |= {id for id, kept in earlier.kept.items() if kept.mark.days_late}
+    current = {id: kept for id, kept in earlier.kept.items() if id not in changed and kept.files.holds()}
+    for id, kept in current.items():
+        if kept.mark.discloses != sources.discloses:  # it turns with the clock, and nothing depends on it
+            current[id] = Kept(replace(kept.mark, discloses=sources.discloses), kept.files)
+    return current

@@ -8,12 +8,12 @@ from typing import Literal
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Decision, in_force
-from autograder.gradebook.explanations import Explanations, explained, has_explanations, read_explanations
+from autograder.gradebook.explanations import Explanations, explained, read_explanations
 from autograder.gradebook.layout import Layout, Slot, read_layout
 from autograder.gradebook.marks.bounds import awaits_a_person, doubt_about, with_extra
+from autograder.gradebook.marks.closure import discloses_edits
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.late_plugin import late_plugin
-from autograder.gradebook.marks.life import may_disclose
 from autograder.gradebook.marks.overrides import Override, read_overrides
 from autograder.gradebook.rubric import Ticks
 from autograder.gradebook.scores import (
@@ -92,7 +92,7 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
         overrides = read_overrides(db, assignment)
         excuses = in_force(db, assignment, "excused", None if only is None else {*only, *(owners or ())})
         explanations = read_explanations(db, assignment, owners)
-        discloses = has_explanations(db, assignment) and may_disclose(db, course, assignment)
+        discloses = discloses_edits(db, course, deadlines)
         nbgraders_rule = not (templated or in_force(db, assignment, "penalty"))
     if layout and layout.slots:
         max_score = layout.max_score

@@ -3,14 +3,13 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Table, func, select
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.decisions import CLASS, Kind
-from autograder.gradebook.explanations import has_explanations
 from autograder.gradebook.layout import Layout, read_layout
+from autograder.gradebook.marks.closure import discloses_edits
 from autograder.gradebook.marks.deadlines import Deadlines
-from autograder.gradebook.marks.life import may_disclose
 from autograder.gradebook.students import read_students, require_roster
 from autograder.model.course import Course
 from autograder.model.student import Student
@@ -33,6 +32,7 @@ IN_NO_MARK: tuple[Kind, ...] = (
 class Sources:
     course: Course
     assignment: str
+    roster_rows: tuple[list[object], ...]  # to compare them is quicker than to make students of them
     roster: dict[str, Student]
     layout: Layout | None
     deadlines: Deadlines
@@ -41,7 +41,7 @@ class Sources:
     decided: dict[str, tuple[object, ...]]  # by student, team or class: changes with each decision
 
     @classmethod
-    def read(cls, db: Connection, course: Course, assignment: str) -> "Sources":
+    def read(cls, db: Connection, course: Course, assignment: str, earlier: "Sources | None") -> "Sources":
         require_roster(db, course, assignment)
         stamps = select(t.stamp.c.student, t.stamp.c.stamp).where(t.stamp.c.assignment == assignment)
         decided = (
@@ -49,13 +49,16 @@ class Sources:
             .where(t.decision.c.assignment == assignment, t.decision.c.kind.not_in(IN_NO_MARK))
             .group_by(t.decision.c.student)
         )
+        deadlines = Deadlines.read(db, assignment)
+        roster_rows = tuple(_raw_rows(db, table) for table in (t.student, t.enrolment))
         return cls(
             course,
             assignment,
-            read_students(db),
+            roster_rows,
+            earlier.roster if earlier and earlier.roster_rows == roster_rows else read_students(db),
             read_layout(db, assignment),
-            Deadlines.read(db, assignment),
-            has_explanations(db, assignment) and may_disclose(db, course, assignment),
+            deadlines,
+            discloses_edits(db, course, deadlines),
             {owner: stamp for owner, stamp in db.execute(stamps).all()},  # noqa: C416
             {id: (count, latest) for id, count, latest in db.execute(decided).all()},
         )
@@ -70,7 +73,7 @@ class Sources:
             course.step("submitted"),
             course.is_templated(self.assignment),
         )
-        return *configured, self.layout, self.discloses, self.decided.get(CLASS)
+        return *configured, self.layout, self.decided.get(CLASS)
 
     def shared_files(self) -> Sighting:
         """Until it is released, an assignment's points come from its source."""
@@ -80,11 +83,23 @@ class Sources:
         helpers = map(str, self.course.step("source").glob("*.py"))
         return Sighting.of([*paths_in(self.course.source(self.assignment)), *helpers], began)
 
-    def own(self, id: str) -> tuple[object, ...]:
+    def changed_since(self, earlier: "Sources") -> set[str]:
+        """The students for whom the gradebook holds something else, what is shared apart."""
+        teams = self.deadlines.teams
+        owners = {owner for owner, _ in self.stamps.items() ^ earlier.stamps.items()}
+        changed = {id for owner in owners for id in teams.students_of(owner)}
+        if (self.roster, self.deadlines, self.decided) != (
+            earlier.roster,
+            earlier.deadlines,
+            earlier.decided,
+        ):
+            changed |= {id for id in self.roster if self._own(id) != earlier._own(id)}
+        return changed
+
+    def _own(self, id: str) -> tuple[object, ...]:
         team = self.deadlines.teams.team_of(id)
         subjects = (team.id, *team.members) if team else (id,)
-        decided = [self.decided.get(subject) for subject in subjects]
-        return self.roster[id], team, self.deadlines.of(id), self.stamps.get(subjects[0]), decided
+        return self.roster.get(id), team, self.deadlines.of(id), [self.decided.get(each) for each in subjects]
 
     def own_files(self, id: str) -> Sighting:
         began, team = time.time_ns(), self.deadlines.teams.team_of(id)
@@ -94,3 +109,7 @@ class Sources:
         if self.layout and self.layout.is_pool:
             paths.append(str(record_path(self.course, subjects[0], self.assignment)))
         return Sighting.of(paths, began)
+
+
+def _raw_rows(db: Connection, table: Table) -> list[object]:
+    return list(map(tuple, db.exec_driver_sql(f"SELECT * FROM {table.name}").all()))
