@@ -7,6 +7,7 @@ from autograder.cli import (  # noqa: F401
     authoring,
     close,
     collect,
+    cycle,
     export,
     grading,
     handout,

@@ -21,7 +21,7 @@ TOUR = {
     "1. Start a course": ["demo", "init", "serve", "roster", "staff", "lti", "doctor"],
     "2. Write exercises": ["library", "new", "preview", "verify"],
     "3. Hand out": ["deadline", "release", "handout", "extend", "team"],
-    "4. Grade": ["collect", "grade", "mark", "score", "rubric", "show", "status"],
+    "4. Grade": ["cycle", "collect", "grade", "mark", "score", "rubric", "show", "status"],
     "5. Return": ["close", "feedback", "export", "report", "practice"],
     "6. Put right": ["regrade", "override", "excuse", "history", "changes"],
     "7. Keep the course": ["term", "backup", "restore", "update"],

@@ -38,7 +38,7 @@ def handout(
         int | None, typer.Option(min=2, max=40, help="Gradescope: its timeout, if you changed it from 10.")
     ] = None,
 ) -> None:
-    """Pack each student's notebook or feedback for Moodle, private links, the exchange or Gradescope."""
+    """Pack each student's notebook or feedback for Moodle, private links, the exchange, Gradescope or a zip."""
     from autograder.services.handout import hand_out
 
     done = hand_out(

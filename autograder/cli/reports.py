@@ -1,5 +1,7 @@
 """Commands that write what people read."""
 
+import shlex
+from itertools import groupby
 from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -21,7 +23,8 @@ from autograder.cli.grading import Jobs, Scheduler, Unconfined
 
 if TYPE_CHECKING:
     from autograder.model.course import Course
-    from autograder.services.status import Standing
+    from autograder.services.concerns import Concern
+    from autograder.services.status import Standing, Step
 
 
 @command
@@ -108,15 +111,28 @@ def status(
     assignment: Annotated[
         str | None, typer.Argument(help="Name one to also list all that needs a person.")
     ] = None,
+    seen: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID", help="Record that you have looked at this student's flags, and unlist them."
+        ),
+    ] = None,
 ) -> None:
     """Say where each assignment stands, and what to run next."""
     from autograder.model.errors import Problem
-    from autograder.services.status import needs_a_person, read_standing
+    from autograder.services.concerns import mark_seen, needs_a_person
+    from autograder.services.status import read_standing
 
     course = current_course()
+    if seen and not assignment:
+        raise typer.BadParameter("--seen goes with an assignment")
     if assignment:
-        _say_standing(course, standing := read_standing(course, assignment))
-        notes = needs_a_person(course, standing)
+        standing = read_standing(course, assignment, with_copying=True)
+        if seen:
+            owner = standing.life.teams.owner_of(seen)
+            mark_seen(course, standing, lambda concern: concern.owner == owner)
+        _say_standing(course, standing)
+        notes = _lines(needs_a_person(course, standing))
         say("\nFor a person to look at:" if notes else "\nNo flag, repair or held attempt.")
         for note in notes:
             say(f"  {indent(note.strip(), '    ').lstrip()}")
@@ -127,16 +143,36 @@ def status(
         if position:
             say()
         try:
-            _say_standing(course, standing := read_standing(course, name))
+            standing = read_standing(course, name)
+            concerns = needs_a_person(course, standing)
         except (Problem, OSError) as problem:
             say(f"{name}\n  Cannot be read: {problem}")
             continue
-        for notice in standing.notices:
+        _say_standing(course, standing)
+        for notice in _lines([concern for concern in concerns if concern.kind in ("notice", "held")]):
             say(f"  {'Note':<10}{notice}")
-        if standing.attention:
-            say(
-                f"  {'Also':<10}`riskgrader status {name}` has notes on {counted(len(standing.attention), 'student')}"
-            )
+        if noted := {concern.owner for concern in concerns if concern.note}:
+            say(f"  {'Also':<10}`riskgrader status {name}` has notes on {counted(len(noted), 'student')}")
+
+
+def _lines(concerns: list["Concern"]) -> list[str]:
+    """Changed checks are left out, since the standing has a line for them."""
+    lines = []
+    for kind, alike in groupby(concerns, key=lambda concern: concern.kind):
+        if kind != "checks":
+            listed = list(alike)
+            lines += [concern.line for concern in listed]
+            lines += filter(None, [listed[0].advice])
+    return lines
+
+
+def _command_for(step: "Step", standing: "Standing") -> str:
+    name = shlex.quote(standing.assignment)
+    special = {"roster": "riskgrader roster FILE", "settle": f"riskgrader grade {name}"}
+    special["export"] = f"riskgrader export {name} --to csv"
+    if not standing.templated:
+        special["release"] = f"nbgrader generate_assignment {name}"
+    return special.get(step, f"riskgrader {step} {name}")
 
 
 def _say_standing(course: "Course", standing: "Standing") -> None:
@@ -175,8 +211,8 @@ def _say_standing(course: "Course", standing: "Standing") -> None:
         "Marks": tally(marks),
         "Checks": standing.stale and f"changed since grading, for {counted(standing.stale, 'submission')}",
         "Feedback": tally(written),
-        "Next": standing.next_step,
-        "Meanwhile": standing.meanwhile,
+        "Next": _command_for(standing.next_step, standing),
+        "Meanwhile": standing.meanwhile and _command_for(standing.meanwhile, standing),
     }
     say(standing.assignment)
     for label, text in lines.items():

@@ -1,5 +1,8 @@
 """Commands that start a course."""
 
+import shlex
+import shutil
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -31,8 +34,16 @@ def demo(
     ]
     say_table(("Student", "Simulated as", "Automatic", "Out of", "Status", "Mistakes named"), rows)
     say(f"\nThe feedback is in {made.course.step('feedback')}. Open {made.example}")
-    status = f"riskgrader status {made.released.assignment}"
-    say(f"Written answers wait for a person. Next: cd {folder}, then `{status}`.")
+    say("Written answers wait for a person. To open the course in a browser, run:\n")
+    say(f"    cd {shlex.quote(str(folder))} && {_this_program()} serve")
+
+
+def _this_program() -> str:
+    """As it can be typed in any folder. `make demo` leaves its environment unactivated."""
+    script = Path(sys.executable).with_name("riskgrader")
+    if not script.exists():
+        return f"{shlex.quote(sys.executable)} -m autograder"
+    return "riskgrader" if shutil.which("riskgrader") == str(script) else shlex.quote(str(script))
 
 
 @command

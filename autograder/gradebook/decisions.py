@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, func, insert, select
 
 from autograder.gradebook.actors import actor
 from autograder.gradebook.database import stored_now
@@ -40,6 +40,7 @@ Kind = Literal[
     "gathered",  # of a team's member: the digest of their own submitted/ folder, once it has been seen
     "platform-group",  # the name of the group in which Moodle's worksheet last showed a student
     "group-id",  # of no assignment: Moodle's number for the group that has this team's name
+    "seen",  # a flag that a person has looked at: its key, and its stored message
     "change",  # for the record: any other change, as a stored message
 ]
 
@@ -74,17 +75,12 @@ def every_decision(
     if about is not None:
         query = query.where(decision.c.student.in_(about))
     rows = db.execute(query.where(decision.c.kind == kind) if kind else query)
-    return [
-        Decision(
-            row.student,
-            row.kind,
-            json.loads(row.value),
-            row.reason,
-            row.at.replace(tzinfo=UTC),
-            row.actor or "",
-        )
-        for row in rows
-    ]
+    return [decision_of(row) for row in rows]
+
+
+def decision_of(row: Any) -> Decision:
+    at = row.at.replace(tzinfo=UTC)
+    return Decision(row.student, row.kind, json.loads(row.value), row.reason, at, row.actor or "")
 
 
 def in_force(
@@ -93,3 +89,14 @@ def in_force(
     """By student."""
     latest = {made.student: made for made in every_decision(db, assignment, kind, about)}
     return {student: made for student, made in latest.items() if made.value is not None}
+
+
+def latest_decision(db: Connection, assignment: str, *, but: tuple[Kind, ...]) -> tuple[object, ...]:
+    """Changes with each decision of any other kind."""
+    others = (decision.c.assignment == assignment, decision.c.kind.not_in(but))
+    return tuple(db.execute(select(func.count(), func.max(decision.c.at)).where(*others)).one())
+
+
+def has_decision(db: Connection, assignment: str, kind: Kind) -> bool:
+    """Even one that was withdrawn."""
+    return db.scalar(select(decision.c.id).filter_by(assignment=assignment, kind=kind).limit(1)) is not None

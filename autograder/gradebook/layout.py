@@ -111,3 +111,8 @@ def _find_or_add(db: Connection, table: Table, identity: dict[str, str], **defau
     id = identity.get("id", uuid4().hex)
     db.execute(insert(table), {"id": id} | identity | defaults)
     return id
+
+
+def known_assignments(db: Connection) -> set[str]:
+    """Those that were released, graded or given a deadline."""
+    return set(db.scalars(select(t.assignment.c.name)))

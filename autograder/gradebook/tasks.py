@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from autograder.gradebook.actors import actor
 from autograder.gradebook.database import stored_now
@@ -81,6 +81,18 @@ def unfinished_tasks(db: Connection) -> list[Task]:
 def latest_task(db: Connection, assignment: str, name: str) -> Task | None:
     latest = select(task.c.id).filter_by(assignment=assignment, name=name).order_by(task.c.id.desc()).limit(1)
     return next(iter(_read(db, task.c.id == latest.scalar_subquery())), None)
+
+
+def last_finished_tasks(db: Connection, assignment: str) -> list[Task]:
+    """The latest of each kind."""
+    finished = (task.c.assignment == assignment, task.c.state.not_in(UNFINISHED))
+    return _read(db, task.c.id.in_(select(func.max(task.c.id)).where(*finished).group_by(task.c.name)))
+
+
+def last_arguments(db: Connection, *names: str) -> dict[str, Any]:
+    """Of the latest of these tasks that succeeded, on any assignment."""
+    done = select(task.c.arguments).where(task.c.name.in_(names), task.c.state == "done")
+    return dict(json.loads(db.scalar(done.order_by(task.c.id.desc()).limit(1)) or "{}"))
 
 
 def _read(db: Connection, condition: ColumnElement[bool]) -> list[Task]:

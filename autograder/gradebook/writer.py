@@ -12,7 +12,7 @@ from autograder.gradebook import tables as t
 from autograder.gradebook.actors import actor
 from autograder.gradebook.aside import UNREAD, ByHand, follow_answer
 from autograder.gradebook.database import stored_now, to_stored
-from autograder.gradebook.history import explaining_manual_changes
+from autograder.gradebook.history import AUTOMATIC_PART, explaining_manual_changes
 from autograder.gradebook.layout import Layout, Slot
 from autograder.gradebook.rubric import Item, Ticks, read_items, store_ticks
 from autograder.gradebook.scores import Rows, comment_cells, new_id, read_rows
@@ -183,7 +183,7 @@ def _history(layout: Layout, entry: Entry, old: Any, changes: list[Change]) -> l
     result = entry.result
     if old is None:
         total = sum(verdict.score or 0 for verdict in result.questions.values())
-        reason, changes = "first graded", [Change(result.student, "(automatic part)", None, total)]
+        reason, changes = "first graded", [Change(result.student, AUTOMATIC_PART, None, total)]
     else:
         causes = {
             "new work was handed in": old.work != entry.work,

@@ -1,7 +1,9 @@
 """What waits for a person among the attempts: those that are held, and what a platform shows otherwise."""
 
 import shlex
+from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import in_force
@@ -14,28 +16,40 @@ from autograder.language.message import Message, recalled
 from autograder.model.course import Course
 
 
+@dataclass(frozen=True)
+class Conflict:
+    kind: Literal["deadline", "held-attempt", "undated", "uncollected"]
+    text: str
+    students: tuple[str, ...] = ()
+    attempt: int | None = None
+
+
 def attempt_conflicts(course: Course, assignment: str) -> list[str]:
+    return [conflict.text for conflict in find_conflicts(course, assignment)]
+
+
+def find_conflicts(course: Course, assignment: str) -> list[Conflict]:
     with transaction(course) as db:
         choices, listings = read_choices(db, assignment), last_listings(db, assignment)
         settled = {*in_force(db, assignment, "override"), *in_force(db, assignment, "excused")}
         unsettled = (listings.keys() & read_students(db).keys()) - settled
         deadlines = Deadlines.read(db, assignment)
-        lines = deadline_conflicts(db, assignment)
+        found = [Conflict("deadline", text) for text in deadline_conflicts(db, assignment)]
     collect = f"riskgrader collect {shlex.quote(assignment)}"
     uncollected: dict[str, list[str]] = {}  # by platform
     teams = deadlines.teams
     senders = filter(teams.is_owner, course.students_in("attempts", assignment))
     for id in sorted({*senders, *teams.owners_of(unsettled)}):
         attempts = Attempts(course, id, assignment)
-        lines += [_held(id, attempt, collect) for attempt in attempts.waiting(choices.get(id))]
+        for attempt in attempts.waiting(choices.get(id)):
+            found.append(Conflict("held-attempt", _held(id, attempt, collect), (id,), attempt.number))
         counting = attempts.counting(choices.get(id))
         if deadlines.percent_per_day and counting and id not in settled:
             if attempts.is_late_by_unknown(counting):
-                lines.append(unknown_lateness(id, assignment))
+                found.append(Conflict("undated", unknown_lateness(id, assignment), (id,), counting.number))
             elif id not in choices and _follows_late_work(attempts, counting, deadlines):
-                lines.append(
-                    Message("intake.follows-late", student=id, number=counting.number, collect=collect)
-                )
+                text = Message("intake.follows-late", student=id, number=counting.number, collect=collect)
+                found.append(Conflict("undated", text, (id,), counting.number))
         rows = [listings[member] for member in teams.students_of(id) if member in unsettled]
         if id in settled or not (rows := [row for row in rows if row.shown.work != "none"]):
             continue
@@ -44,12 +58,14 @@ def attempt_conflicts(course: Course, assignment: str) -> list[str]:
             if any(_misses(attempts, row.shown.sent_at(course.settings.timezone)) for row in rows):
                 uncollected.setdefault(platform, []).append(id)
         elif rows[0].shown.work == "reopened":
-            lines.append(Message("intake.reopened", student=id, platform=platform, collect=collect))
+            text = Message("intake.reopened", student=id, platform=platform, collect=collect)
+            found.append(Conflict("uncollected", text, (id,)))
         else:
             uncollected.setdefault(platform, []).append(id)
     for platform, ids in uncollected.items():
-        lines.append(Message("intake.newer-work", students=ids, platform=platform, collect=collect))
-    return lines
+        text = Message("intake.newer-work", students=ids, platform=platform, collect=collect)
+        found.append(Conflict("uncollected", text, tuple(ids)))
+    return found
 
 
 def unknown_lateness(student: str, assignment: str) -> str:

@@ -19,6 +19,7 @@ from autograder.intake.attempts import Attempts, attempt_from, fields_of
 from autograder.intake.shelves import next_numbered, numbered, shelf
 from autograder.intake.unmatched import Unmatched
 from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.model.stored import Format, reading
 from autograder.model.submission import Submission
 from autograder.roster.directory import MOODLE_NAME, moodle_key
@@ -73,6 +74,12 @@ class StoredEntry:
 ENTRY = Format(StoredEntry)
 
 
+@dataclass(frozen=True)
+class Recorded:
+    what: str
+    key: str  # tells it from a later collect that takes its number
+
+
 class Journal:
     """Use it while holding the assignment's lock."""
 
@@ -100,6 +107,14 @@ class Journal:
             if finished := self._finish(home, entry):
                 return finished
         return None
+
+    def last_recorded(self) -> Recorded | None:
+        """It only reads, so it needs no lock."""
+        try:
+            path = self._recorded()[-1] / RECORD
+            return Recorded(ENTRY.read(path).what, f"{path.parent.name}-{path.stat().st_mtime_ns}")
+        except (IndexError, OSError, Problem):  # there is none, or it is being undone
+            return None
 
     def drop_latest(self) -> None:
         shutil.rmtree(self._recorded()[-1])

@@ -38,6 +38,10 @@ class Parcel:
     other_keys: list[str] = field(default_factory=list)  # see `Stray`
     number: int = 0
 
+    @property
+    def line(self) -> str:
+        return Message("intake.unmatched", number=self.number, title=self.title, cause=self.cause)
+
 
 PARCEL = Format(Parcel, upgrades=[dict])  # in format 1, the cause is bare English
 
@@ -55,17 +59,14 @@ class Unmatched:
     def waiting(self) -> list[Parcel]:
         return [parcel for parcel in self.all.values() if parcel.waiting]
 
+    @property
+    def advice(self) -> str:
+        return Message("intake.settle-unmatched", folder=self.folder, quoted=shlex.quote(self.assignment))
+
     def lines(self) -> list[str]:
         """One for each parcel that waits, then how to settle them."""
-        lines: list[str] = [
-            Message("intake.unmatched", number=parcel.number, title=parcel.title, cause=parcel.cause)
-            for parcel in self.waiting
-        ]
-        if lines:
-            lines.append(
-                Message("intake.settle-unmatched", folder=self.folder, quoted=shlex.quote(self.assignment))
-            )
-        return lines
+        lines = [parcel.line for parcel in self.waiting]
+        return [*lines, self.advice] if lines else []
 
     def find(self, number: int) -> Parcel:
         if number not in self.all:

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from autograder import platforms
-from autograder.language.message import joined
+from autograder.language.message import joined, message_of
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.platforms.shared.interface import Worksheet
@@ -34,7 +34,7 @@ def check_worksheet(course: Course, assignment: str, path: Path) -> GivenWorkshe
         try:
             return GivenWorksheet(name, worksheets.check(course, assignment, path))
         except Problem as refusal:
-            refusals.append(str(refusal))
+            refusals.append(message_of(refusal))
     raise Problem(joined("\n", refusals))
 
 

@@ -10,6 +10,7 @@ from typing import ClassVar
 from autograder.gradebook.teams import Teams
 from autograder.model.course import Course
 from autograder.model.submission import Submission
+from autograder.system.presence import changed_at
 
 
 @dataclass
@@ -51,7 +52,9 @@ class PersonalNotebooks(Notebooks):
         return self.course.folder("variants", self._teams.owner_of(student), self.assignment).is_dir()
 
     def reach(self, roster: Collection[str]) -> int:
-        return sum(self.were_released_to(student) for student in roster)
+        owners = [self._teams.owner_of(student) for student in roster]
+        served = changed_at(self.course.step("variants"), owners, self.assignment)
+        return sum(owner in served for owner in owners)
 
     @cached_property
     def _teams(self) -> Teams:

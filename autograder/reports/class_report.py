@@ -42,10 +42,10 @@ class Dot:
         )
 
 
-def class_report(course: Course, assignment: str, language: str) -> str:
+def class_report(course: Course, assignment: str, language: str, *, in_browser: bool = False) -> str:
     marks = [_under_owners_name(mark) for mark in one_per_owner(read_marks(course, assignment))]
     source = _source(course, assignment)
-    wording = Wording(language, source)
+    wording = Wording(language, source, in_browser)
     results = ClassResults(marks, wording, _numbers(course, assignment, marks, source))
     causes = causes_by_question(results)
     try:

@@ -12,6 +12,7 @@ from autograder.authoring.assignment import load_assignment
 from autograder.authoring.expected import RELATIVE_TOLERANCE
 from autograder.gradebook.teams import Teams
 from autograder.language import phrase
+from autograder.language.message import Message
 from autograder.language.numbers import in_prose
 from autograder.model.course import Course
 from autograder.model.errors import Problem
@@ -60,25 +61,25 @@ class Evidence:
     values: tuple[Matching, ...] = ()  # for typed answers
 
     @property
-    def finding(self) -> str:
-        return self.finding_in("en")
+    def odds(self) -> Message:
+        with_commas = f"{self._one_in:,}"
+        return Message("services.odds", number=with_commas.replace(",", "\u202f"), with_commas=with_commas)
 
     @property
-    def odds(self) -> str:
-        return self.odds_in("en")
+    def _one_in(self) -> int:
+        """Rounded down to a power of ten, since the chance is an estimate."""
+        return int(10 ** math.floor(-math.log10(max(self.chance or 0, 1e-9)) + 1e-9))
 
     def finding_in(self, language: str) -> str:
         key = "carries-data" if self.chance is None else "typed-answers"
         return phrase(language, f"report.{key}", classmate=self.classmate)
 
     def odds_in(self, language: str) -> str:
-        """Rounded down to a power of ten, since the chance is an estimate."""
         from babel.numbers import format_decimal
 
         if self.chance is None:
             return ""
-        exponent = math.floor(-math.log10(max(self.chance, 1e-9)) + 1e-9)
-        return phrase(language, "report.odds", number=format_decimal(10**exponent, locale=language))
+        return phrase(language, "report.odds", number=format_decimal(self._one_in, locale=language))
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,13 @@ class Wording:
 
     language: str
     source: Assignment | None = None  # none for a handwritten assignment, or one that no longer loads
+    in_browser: bool = False  # its reader has no terminal
 
     def say(self, key: str, /, **values: object) -> str:
         if values.get("count") == 1 and f"{key}-one" in phrases(self.language, "report"):
             key = f"{key}-one"
+        if self.in_browser and f"{key}-in-browser" in phrases(self.language, "report"):
+            key = f"{key}-in-browser"
         return phrase(self.language, f"report.{key}", **values)
 
     def number(self, value: float, decimals: int = 3) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from autograder.gradebook.database import transaction
-from autograder.gradebook.decisions import CLASS, decide
+from autograder.gradebook.decisions import CLASS, Decision, decide, in_force
 from autograder.gradebook.marks import life
 from autograder.gradebook.marks.deadlines import (
     Deadlines,
@@ -39,6 +39,13 @@ class Schedule:
 
 
 @dataclass(frozen=True)
+class Extension:
+    student: str  # or team
+    until: datetime | None
+    given: Decision | None  # None if it comes from the platform, or from nbgrader
+
+
+@dataclass(frozen=True)
 class Extended:
     deadline: datetime | None  # the student's, now
     set_by_platform: bool  # it gives them longer than was asked here
@@ -61,6 +68,17 @@ def window_of(course: Course, assignment: str, student: str, at: datetime | None
         window = read_window(db, assignment, student, at)
     is_released = notebooks_of(course, assignment).are_ready_for(student)
     return window if is_released else replace(window, refusal="not-open")
+
+
+def list_extensions(course: Course, assignment: str) -> list[Extension]:
+    with transaction(course) as db:
+        deadlines, given = Deadlines.read(db, assignment), in_force(db, assignment, "extension")
+    return [Extension(id, deadlines.of(id), given.get(id)) for id in sorted(deadlines.extensions)]
+
+
+def read_life(course: Course, assignment: str) -> life.Life:
+    with transaction(course) as db:
+        return life.Life.read(db, course, assignment)
 
 
 def read_schedule(course: Course, assignment: str) -> Schedule:

@@ -15,6 +15,7 @@ from autograder.services.grading import Running, grade
 from autograder.services.new_course import create_course
 from autograder.services.release import Released, release
 from autograder.services.simulation import ASSIGNMENT, hand_in, invented_students
+from autograder.services.survey import look_for_copying, record_copying
 from autograder.system.progress import Stages, no_stages
 
 
@@ -51,7 +52,9 @@ def make_demo(folder: Path, size: int, language: str, stages: Stages = no_stages
     seconds = time.monotonic() - started
     with stages(Message("services.explaining", assignment=ASSIGNMENT)) as progress:
         write_feedback(course, ASSIGNMENT, running=running, progress=progress)
-    students = [_simulated(mark, habits[mark.student.id]) for mark in read_marks(course, ASSIGNMENT)]
+    marks = read_marks(course, ASSIGNMENT)
+    record_copying(course, ASSIGNMENT, look_for_copying(course, ASSIGNMENT, marks))
+    students = [_simulated(mark, habits[mark.student.id]) for mark in marks]
     with_mistakes = next((id for id, habit in habits.items() if habit == "partly right"), roster[0].id)
     return Demo(course, released, seconds, students, page_path(course, with_mistakes, ASSIGNMENT))
 

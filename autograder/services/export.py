@@ -34,7 +34,7 @@ def export_marks(
     """The text is also written to `output`, if there is one."""
     if worksheet and output and output.resolve() == worksheet.resolve():
         raise WrongCall(Message("services.overwrite"))
-    exporter = _exporter(course, assignment, to, ExportOptions(scale, worksheet, column))
+    exporter = exporter_for(course, assignment, to, ExportOptions(scale, worksheet, column))
     course.source(assignment)
     if worksheet:
         exporter.read_worksheet(worksheet)
@@ -51,12 +51,16 @@ def export_marks(
     return Exported(exported.text, [*notes, *held_attempts(course, assignment), *exported.notes])
 
 
-def _exporter(course: Course, assignment: str, to: str, options: ExportOptions) -> Exporter:
+def require_scale(scale: float | None) -> None:
+    if scale is not None and not 0 < scale < LARGEST_SCALE:
+        raise WrongCall(Message("services.bad-scale"))
+
+
+def exporter_for(course: Course, assignment: str, to: str, options: ExportOptions) -> Exporter:
     exporters = platforms.exporters()
     if to not in exporters:
         raise WrongCall(Message("services.no-such-platform", exporters=list(exporters), to=repr(to)))
-    if options.scale is not None and not 0 < options.scale < LARGEST_SCALE:
-        raise WrongCall(Message("services.bad-scale"))
+    require_scale(options.scale)
     for option, value in vars(options).items():
         if value and option not in ("scale", *exporters[to].takes):
             takers = [name for name, exporter in exporters.items() if option in exporter.takes]

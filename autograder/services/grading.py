@@ -13,6 +13,7 @@ from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.sandbox import why_unconfinable
 from autograder.services.following import Done, Followed, change_then_follow, changes_course
+from autograder.services.survey import Checks, record_checks, sources_digest
 from autograder.system.progress import Progress, no_progress
 
 __all__ = ["Running", "Summary", "choose_notebook", "grade", "regrade"]
@@ -36,8 +37,10 @@ def grade(
             _require_submissions(course, assignment, teams.owners_of(set(only).difference(sent)))
             only = teams.owners_of(only)
         _require_confinement(assignment, running)
-        batch = Batch(course, assignment)
-        return batch.grade(batch.due(only, everyone=force), running, progress, reuse=not force)
+        sources, batch = sources_digest(course, assignment), Batch(course, assignment)
+        summary = batch.grade(batch.due(only, everyone=force), running, progress, reuse=not force)
+        record_checks(course, assignment, Checks(batch.grader.digest, sources, batch.grader.notices))
+        return summary
 
 
 def regrade(
@@ -50,8 +53,11 @@ def regrade(
         with course.working_on(assignment):
             if apply:
                 gather_loose_work(course, assignment)
-            batch = Batch(course, assignment, dry_run=not apply)
-            return batch.grade(batch.due(None, everyone=True), running, progress, reuse=True)
+            sources, batch = sources_digest(course, assignment), Batch(course, assignment, dry_run=not apply)
+            summary = batch.grade(batch.due(None, everyone=True), running, progress, reuse=True)
+            if apply:
+                record_checks(course, assignment, Checks(batch.grader.digest, sources, batch.grader.notices))
+            return summary
 
     if apply:
         return change_then_follow(course, assignment, judge_again)

@@ -56,7 +56,7 @@ def write_report(
     progress: Progress = no_progress,
 ) -> Reported:
     """`output` is a file or a folder. The report is in the course's language unless told."""
-    unsearched = _explain_ahead_of_feedback(course, assignment, running, progress)
+    unsearched = explain_ahead_of_feedback(course, assignment, running, progress)
     page = class_report(course, assignment, language or course.settings.language)
     path = output or course.root / "reports" / f"{assignment}.html"
     if path.is_dir():
@@ -65,7 +65,7 @@ def write_report(
     return Reported(path, unsearched)
 
 
-def _explain_ahead_of_feedback(
+def explain_ahead_of_feedback(
     course: Course, assignment: str, running: Running, progress: Progress
 ) -> dict[str, str]:
     """Not for those who have a page, which a new explanation would put out of date."""

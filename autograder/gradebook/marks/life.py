@@ -11,6 +11,7 @@ from autograder.gradebook.students import read_students
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
 from autograder.model.course import Course
+from autograder.system.presence import changed_at
 
 NAMED = 5  # students in a message
 
@@ -35,13 +36,10 @@ class Life:
         if closing or deadlines.is_cut_off(CLASS, now):
             return cls(open_until, [], closing, teams, opens, None, deadlines.grace)
         excused = in_force(db, assignment, "excused")
+        untimed = {id: teams.owner_of(id) for id in roster if deadlines.of(id) is None and id not in excused}
+        sent = changed_at(course.step("submitted"), untimed.values(), f"{assignment}/")
         awaited = [
-            id
-            for id in roster
-            if deadlines.of(id) is None
-            and id not in excused
-            and not course.folder("submitted", teams.owner_of(id), assignment).is_dir()
-            and not teams.loose_work(course, teams.owner_of(id))
+            id for id, owner in untimed.items() if not (owner in sent or teams.loose_work(course, owner))
         ]
         return cls(open_until, awaited, None, teams, opens, deadlines.cut_off, deadlines.grace)
 

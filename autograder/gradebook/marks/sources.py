@@ -21,6 +21,7 @@ from autograder.system.sighting import Sighting
 IN_NO_MARK: tuple[Kind, ...] = (
     "change",
     "collect",
+    "seen",
     "feedback",
     "solutions",
     "platform-status",
