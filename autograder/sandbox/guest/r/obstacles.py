@@ -17,7 +17,9 @@ _FILE = re.compile(r"cannot open (?:compressed )?file '(.+?)'|'(.+?)' does not e
 _OTHERS: list[tuple[ObstacleKind, re.Pattern[str]]] = [
     (
         "network",
-        re.compile(r"cannot open (the connection to|URL)|URL '.*': status|:\d+ cannot be opened|download"),
+        re.compile(
+            r"cannot open (the connection to|URL)|URL '.*': status|:\d+ cannot be opened|download from"
+        ),
     ),
     ("program", re.compile(r"error in running command|cannot popen|cannot open pipe|unable to fork")),
     ("call", re.compile(r"cannot change working directory|Operation not permitted|cannot be honored")),
