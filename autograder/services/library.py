@@ -70,14 +70,14 @@ def install(
         for file in files:
             if file != main or not _is_zip(main):
                 write_whole(folder / file.name, file.read_bytes())
-        notes = []
+        notes: list[str] = []
         if notebook := _solved_notebook(staged, assignment, is_zip=_is_zip(main)):
             with stages(Message("library.importing", file=notebook.name)):
                 aside = folder.rename(folder.parent.with_name("notebook"))
                 notes = import_assignment(staged, assignment, EXERCISE, aside / notebook.name).notes
             notes.append(Message("library.same-data", assignment=assignment))
         is_other_kind = replace and staged.is_templated(assignment) != course.is_templated(assignment)
-        if is_other_kind and assignment in in_use(course):
+        if is_other_kind and _is_used(course, assignment):
             raise Problem(Message("library.other-kind", assignment=assignment))
         sound = _proved(course, staged, assignment, stages)
         if replace:
@@ -88,7 +88,7 @@ def install(
             move_in(course, staged, assignment)
     what = Message("library.replaced" if replace else "library.added", assignment=assignment, file=main.name)
     _record(course, assignment, what)
-    return Installed(sound, replace, notes)
+    return Installed(sound, replace, notes + _on_released(course, assignment))
 
 
 def require_data(files: Sequence[Path]) -> None:
@@ -112,7 +112,7 @@ def add_data(course: Course, assignment: str, files: Sequence[Path], stages: Sta
             for place, file in places.items():
                 write_whole(course.source(assignment) / place, file.read_bytes())
     _record(course, assignment, Message("library.data", assignment=assignment, files=list(map(str, places))))
-    return Installed(sound, replaced=True)
+    return Installed(sound, replaced=True, notes=_on_released(course, assignment))
 
 
 def files_of(course: Course, assignment: str) -> dict[str, int]:
@@ -133,7 +133,7 @@ def remove(course: Course, assignment: str) -> None:
 
 
 def require_unused(course: Course, assignment: str) -> None:
-    if assignment in in_use(course):
+    if _is_used(course, assignment):
         raise Problem(Message("library.in-use", assignment=assignment))
 
 
@@ -150,6 +150,16 @@ def _proved(course: Course, staged: Staged, assignment: str, stages: Stages) -> 
         raise Problem(outline.fault)
     require_others_whole(course, staged, assignment)
     return prove(staged, assignment, stages) if outline.templated else None
+
+
+def _on_released(course: Course, assignment: str) -> list[str]:
+    return [Message("library.release-again")] if course.students_in("variants", assignment) else []
+
+
+def _is_used(course: Course, assignment: str) -> bool:
+    """Work can also be put in its folders by hand."""
+    steps = ("variants", "attempts", "submitted")
+    return assignment in in_use(course) or any(course.students_in(step, assignment) for step in steps)
 
 
 def _is_zip(file: Path) -> bool:

@@ -10,7 +10,7 @@ from autograder.authoring.assignment import load_assignment
 from autograder.gradebook import tables
 from autograder.gradebook.database import transaction
 from autograder.language.message import Message, message_of
-from autograder.model.course import ASSIGNMENT_FILE, TEXTBOOK, Course
+from autograder.model.course import ASSIGNMENT_FILE, Course
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
 from autograder.model.note import reason_of
@@ -55,16 +55,9 @@ def outlines(course: Course) -> list[Outline]:
 
 
 def in_use(course: Course) -> set[str]:
-    """Those that have a deadline, have been released or have had work."""
+    """By the gradebook, which knows an assignment once it has a deadline, is released or is graded."""
     with transaction(course) as db:
-        used = set(db.scalars(select(tables.assignment.c.name)))
-    names = set(course.assignments())
-    for step in ("variants", "attempts", "submitted"):
-        folder = course.step(step)
-        if folder.is_dir() and not names <= used:
-            owners = (owner for owner in folder.iterdir() if owner.is_dir() and owner.name != TEXTBOOK)
-            used.update(each.name for owner in owners for each in owner.iterdir())
-    return used & names
+        return set(db.scalars(select(tables.assignment.c.name))).intersection(course.assignments())
 
 
 def _stamp(course: Course) -> str:

@@ -63,7 +63,9 @@ def edit_member(course: Course, person: Person, *, by: Person | None = None) -> 
         if person != before:
             save_staff(db, person)
             now = [person.name, *filter(None, [person.email]), rights_of(person)]
-            record_change(db, COURSE, Message("staff.edited", name=before.label, now=now))
+            edited = Message("staff.edited", name=before.label, now=now)
+            joined = Message("staff.added", name=person.name, rights=rights_of(person))
+            record_change(db, COURSE, edited if before.name else joined)
     return person
 
 

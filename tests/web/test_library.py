@@ -177,6 +177,7 @@ def test_a_broken_assignment_breaks_no_other_page(room):
     assert "16 points" in teacher.get(QUESTIONS).words
     room.edit("source/quiz/line.py", "import numpy", "import import numpy")
     assert "SyntaxError" in teacher.get(QUESTIONS).words
+    assert "SyntaxError" in teacher.post("/assignments/quiz/verify").words
     assert sum("Does not load" in row for row in rows(teacher.get("/assignments"))) == 1
     for path in (
         "/",

@@ -65,7 +65,9 @@ def test_an_appeal_from_the_upload_to_the_final_mark(room):
         == rows(teacher.get(f"{marks}?group=A"))
         == ["Invented Two A Not handed in – – –"]
     )
-    assert assistant.get("/students/s2/quiz").soup.main.form is None
+    page = assistant.get("/students/s2/quiz")
+    assert page.soup.main.form is None
+    assert "mine.ipynb" not in page.words
     assistant.get(f"{WORK}/sent/1", 404)
     assistant.post("/students/s2/quiz/excuse", {"excuse-reason": "no right"}, 403)
 

@@ -64,6 +64,11 @@ def work_page(student: str, assignment: str, refused: Form | None) -> Response:
     """`refused` is the form that was just sent, with its errors."""
     mark = marks.mark_of(course(), assignment, student)
     attempts = list_attempts(course(), assignment, student)
+    is_instructor = person().role == "instructor"
+    # What was decided for the class can name anyone.
+    events = [
+        event for event in marks.history(course(), assignment, student) if event.student or is_instructor
+    ]
     return page(
         "staff/work.html",
         assignment=assignment,
@@ -71,8 +76,8 @@ def work_page(student: str, assignment: str, refused: Form | None) -> Response:
         attempts=attempts,
         files=student_work.files_for(course(), assignment, mark),
         has_sent=student_work.has_sent(course(), assignment, mark),
-        events=marks.history(course(), assignment, student)[::-1],
-        forms=forms_for(assignment, mark, attempts, refused) if person().role == "instructor" else {},
+        events=paged(events[::-1]),
+        forms=forms_for(assignment, mark, attempts, refused) if is_instructor else {},
         refused=refused,
         in_full=in_full,
         line=line,
