@@ -26,7 +26,7 @@ from autograder.system.progress import Stages, no_stages
 VARIANTS = 20
 LONGEST_NAME = 40
 EXERCISE = "exercise"  # the file that a solved notebook becomes
-NOT_DATA = re.compile(r"assignment\.toml|.*\.(py|ipynb|(en|fr)\.md)", re.IGNORECASE)
+NOT_DATA = re.compile(r"assignment\.toml|.*\.(py|r|ipynb|(en|fr)\.md)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

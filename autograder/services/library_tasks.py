@@ -12,6 +12,7 @@ from autograder.gradebook.teams import Teams
 from autograder.language.message import Message, joined, message_of
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 from autograder.services import authoring, grading, library
 from autograder.services.following import Done
 from autograder.services.outlines import outline_of
@@ -56,10 +57,18 @@ def verify_assignment(course: Course, assignment: str, stages: Stages) -> Outcom
 
 @task
 def preview_variant(
-    course: Course, assignment: str, stages: Stages, *, variant: str, language: str | None
+    course: Course,
+    assignment: str,
+    stages: Stages,
+    *,
+    variant: str,
+    language: str | None,
+    kernel: Kernel | None,
 ) -> Outcome:
     return Outcome(
-        data={"files": [path.name for path in authoring.preview(course, assignment, variant, language)]}
+        data={
+            "files": [path.name for path in authoring.preview(course, assignment, variant, language, kernel)]
+        }
     )
 
 
@@ -89,6 +98,8 @@ def has_work(course: Course, assignment: str) -> bool:
 def proof_in_words(sound: Sound) -> list[str]:
     languages = [Message(f"library.in-{language}") for language in sound.languages]
     lines: list[str] = [Message("library.sound", variants=library.VARIANTS, languages=languages)]
+    if sound.editions:
+        lines.append(sound.editions)
     if sound.copied_share is not None:
         lines.append(Message("library.copied", percent=round(100.0 * sound.copied_share, 1)))
     for question, share in sound.often_copied.items():

@@ -12,6 +12,7 @@ from autograder.gradebook.database import transaction
 from autograder.language.message import Message, message_of
 from autograder.model.course import ASSIGNMENT_FILE, Course
 from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 from autograder.model.limits import Limits
 from autograder.model.note import reason_of
 from autograder.model.saved import read_cells
@@ -39,6 +40,7 @@ class Outline:
     pick: int | None = None
     teams: bool = False
     version: str = ""  # a digest of its files
+    kernels: list[Kernel] = field(default_factory=list)  # its editions
     fault: str | None = None  # why it does not load
 
     def title(self, language: str) -> str:
@@ -101,7 +103,15 @@ def _templated(folder: Path) -> Outline:
         for name, question in part.exercise.questions.items()
     ]
     return Outline(
-        folder.name, True, loaded.title, questions, loaded.points, loaded.pick, loaded.teams, loaded.digest
+        folder.name,
+        templated=True,
+        titles=loaded.title,
+        questions=questions,
+        points=loaded.points,
+        pick=loaded.pick,
+        teams=loaded.teams,
+        version=loaded.digest,
+        kernels=loaded.kernels,
     )
 
 

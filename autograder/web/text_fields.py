@@ -27,7 +27,7 @@ def reason_field(*, required: bool) -> StringField:
     return line_field("common.reason", required=required, longest=500)
 
 
-def choices(labels: Mapping[str, str]) -> list[SelectChoice]:
+def choices(labels: Mapping[Any, str]) -> list[SelectChoice]:
     return [SelectChoice(value, label) for value, label in labels.items()]
 
 

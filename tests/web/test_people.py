@@ -60,9 +60,10 @@ def test_settings_keep_comments_and_refuse_bad_limits(empty, teacher):
     page = teacher.get("/settings")
     for bad in ({"cells": "0"}, {"cells": "2,5"}, {"memory_mb": "lots"}, {"cell_seconds": ""}):
         teacher.post("/settings", filled(page, **bad), 422)
-    teacher.post("/settings", filled(page, cell_seconds="7,5", cells="600", language="fr"))
+    teacher.post("/settings", filled(page, cell_seconds="7,5", cells="600", language="fr", kernel="r"))
     assert tomllib.loads(file.read_text()) == {
         "language": "fr",
+        "kernel": "r",
         "timezone": "Europe/Paris",
         "limits": {"cells": 600, "cell_seconds": 7.5},
     }
@@ -121,9 +122,11 @@ def test_one_student_by_hand(room):
         teacher.post("/roster/new", bad, 422)
     page = teacher.post("/roster/new", {"id": "new", "first_name": "Invented", "group": "A"})
     assert re.search("Release these assignments again.* quiz", page.words)
-    teacher.post("/roster/edit/new", filled(teacher.get("/roster/edit/new"), group="", enrolled=None))
+    teacher.post(
+        "/roster/edit/new", filled(teacher.get("/roster/edit/new"), group="", kernel="r", enrolled=None)
+    )
     (new,) = (s for s in list_students(room.course, with_leavers=True) if s.id == "new")
-    assert (new.first_name, new.group, new.enrolled) == ("Invented", "", False)
+    assert (new.first_name, new.group, new.kernel, new.enrolled) == ("Invented", "", "r", False)
 
 
 def test_students_are_found_by_name_email_or_id_a_page_at_a_time(teacher):

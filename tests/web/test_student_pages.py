@@ -30,6 +30,7 @@ def test_an_appeal_from_the_upload_to_the_final_mark(room):
     page = teacher.get(WORK)
     assert SCRIPT in page.words
     assert SCRIPT not in page.text
+    assert "alert(1)" in teacher.get(page.soup.select_one("a[href*='/marking/why']")["href"]).words
     assert teacher.get(f"{WORK}/sent/1").data == first
     teacher.get(f"{WORK}/sent/3", 404)
     assert teacher.get(f"{WORK}/released").data == room.course.notebook("release", "s1", "quiz").read_bytes()

@@ -6,6 +6,7 @@ from wtforms import BooleanField, HiddenField, SelectField, ValidationError
 from wtforms.validators import InputRequired
 
 from autograder.model.course import TEXTBOOK
+from autograder.model.kernel import KERNELS
 from autograder.services import library_tasks as tasks
 from autograder.services.outlines import Outline, outline_of
 from autograder.services.points import set_points
@@ -24,6 +25,7 @@ pages = Blueprint("questions", __name__, url_prefix="/assignments/<assignment>")
 class PreviewForm(Form):
     variant = line_field("questions.variant", longest=100, description="questions.variant-hint")
     language = SelectField("roster.language", default="")
+    kernel = SelectField("settings.kernel", default="")
 
 
 @pages.route("/questions", methods=["GET", "POST"])
@@ -54,12 +56,17 @@ def verify(assignment: str) -> Response:
 @pages.route("/preview", methods=["GET", "POST"])
 @for_instructors
 def preview(assignment: str) -> Response:
-    form, titles = PreviewForm(), outline_of(course(), assignment).titles
-    written = {code: name for code, name in LANGUAGE_NAMES.items() if code in titles}
+    form, outline = PreviewForm(), outline_of(course(), assignment)
+    written = {code: name for code, name in LANGUAGE_NAMES.items() if code in outline.titles}
     form.language.choices = choices({"": t("questions.usual-language"), **written})
+    editions = {kernel: KERNELS[kernel] for kernel in outline.kernels}
+    form.kernel.choices = choices({"": t("questions.usual-kernel")}) + choices(editions)
     if form.validate_on_submit():
-        variant, language = form.variant.data or TEXTBOOK, form.language.data or None
-        return to_task(tasks.preview_variant.start(course(), assignment, variant=variant, language=language))
+        variant, language, kernel = form.variant.data or TEXTBOOK, form.language.data, form.kernel.data
+        started = tasks.preview_variant.start(
+            course(), assignment, variant=variant, language=language or None, kernel=kernel or None
+        )
+        return to_task(started)
     return page("staff/preview.html", assignment=assignment, form=form)
 
 

@@ -9,6 +9,7 @@ from flask_wtf.file import FileField, FileRequired
 from werkzeug import Response
 from wtforms import BooleanField, SelectField
 
+from autograder.model.kernel import KERNELS
 from autograder.model.student import Student
 from autograder.services import roster
 from autograder.web.access import for_instructors
@@ -35,16 +36,20 @@ class StudentForm(Form):
     group = line_field("roster.group")
     team = line_field("roster.team", description="roster.team-hint")
     language = SelectField("roster.language", default="")
+    kernel = SelectField("settings.kernel", default="")
     enrolled = BooleanField("roster.enrolled", description="roster.enrolled-hint")
 
     def __init__(self, student: Student | None = None):
-        super().__init__(data=vars(student) | {"language": student.language or ""} if student else None)
+        super().__init__(
+            data={name: value or "" for name, value in vars(student).items()} if student else None
+        )
         self.language.choices = choices({"": t("roster.as-the-course"), **LANGUAGE_NAMES})
+        self.kernel.choices = choices({"": t("roster.usual-kernel")}) + choices(KERNELS)
         del self["id" if student else "enrolled"]
 
     def applied_to(self, student: Student) -> Student:
         typed = {name: value for name, value in self.data.items() if name in vars(student)}
-        typed["language"] = self.language.data or None
+        typed |= {name: typed[name] or None for name in ("language", "kernel")}
         return replace(student, **typed)
 
 

@@ -12,6 +12,7 @@ from wtforms.validators import InputRequired
 
 from autograder.language.message import Message
 from autograder.model.course import Settings
+from autograder.model.kernel import KERNELS
 from autograder.model.limits import Limits
 from autograder.services.course_history import course_changes, in_words
 from autograder.services.settings import change_settings, current_settings
@@ -39,11 +40,13 @@ class CourseForm(Form):
 
     @property
     def values(self) -> dict[str, str]:
-        return {"language": self.language.data, "timezone": self.timezone.data}
+        return {field.name: field.data for field in self if isinstance(field, SelectField)}
 
 
 class SettingsForm(CourseForm):
     """With a field for each limit."""
+
+    kernel = SelectField("settings.kernel", choices=choices(KERNELS), description="settings.kernel-hint")
 
 
 def _is_limit(form: Form, field: NumberField) -> None:
@@ -64,7 +67,7 @@ for name in LIMITS:
 @in_menu("settings", 10, "settings.title")
 def show() -> Response:
     current = current_settings(course())
-    form = SettingsForm(current.settings, **asdict(current.settings.limits))
+    form = SettingsForm(current.settings, kernel=current.settings.kernel, **asdict(current.settings.limits))
     if form.validate_on_submit():
         with form.showing_refusals():
             change_settings(course(), form.values, {name: form[name].data for name in LIMITS})
