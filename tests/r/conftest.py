@@ -17,12 +17,17 @@ def private(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def run(_with_r, private):
-    """Runs steps in R, where a string stands for a cell, and gives their replies."""
+def pool(_with_r, private):
     with Pool(1, hidden=[private], preload=["r:dplyr", "r:ggplot2"]) as pool:
+        yield pool
 
-        def run(*steps, limits=None, **options):
-            steps = tuple(Run(step) if isinstance(step, str) else step for step in steps)
-            return pool.submit(Job(steps, limits=limits or Limits(), kernel="r", **options)).result()
 
-        yield run
+@pytest.fixture(scope="session")
+def run(pool):
+    """Runs steps in R, where a string stands for a cell, and gives their replies."""
+
+    def run(*steps, limits=None, **options):
+        steps = tuple(Run(step) if isinstance(step, str) else step for step in steps)
+        return pool.submit(Job(steps, limits=limits or Limits(), kernel="r", **options)).result()
+
+    return run

@@ -8,9 +8,14 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from autograder.authoring.assignment import load_assignment
 from autograder.gradebook.marks.reading import read_marks
+from autograder.model.limits import Limits
 from autograder.model.variant import VARIANT, read_record
-from tests.classroom import cell, code
+from autograder.practice.notebook import Practice
+from autograder.release.publish import orders_for
+from autograder.verify.proof import verify
+from tests.classroom import QUIZ, cell, code
 from tests.grading.bench import (
     FULL,
     all_correct_but,
@@ -186,12 +191,32 @@ def test_without_r_its_submissions_are_held_and_the_others_graded(mixed, tmp_pat
     assert "riskgrader[r]" in room.run("release", "quiz", status=1).err
 
 
-def test_verify_runs_the_r_solution(mixed, tmp_path):
-    room = copy_of(mixed, tmp_path)
-    room.edit("source/quiz/line.R", "mean(residuals^2)", "var(residuals)")
-    told = room.run("verify", "quiz", "--variants", "1", status=1).err
-    assert "source/quiz/line.R" in told
-    assert "(en, R)" in told
+def test_verify_runs_the_r_solution(empty, pool):
+    (empty.root / "source/quiz/line.R").write_text(
+        R_FILE.read_text().replace("mean(residuals^2)", "var(residuals)")
+    )
+    quiz = load_assignment(empty.root / "source/quiz")
+    [failure] = verify(quiz, 0, pool, Limits(), kernels=["r"], images=False).failures.values()
+    assert all(part in failure for part in ("source/quiz/line.R", "(en, R)", "line_risk"))
+
+
+def test_practice_names_a_mistake_and_what_it_spoils(empty, run):
+    shutil.copy(R_FILE, empty.root / "source/quiz/line.R")
+    notebook = Practice(load_assignment(empty.root / "source/quiz"), b"secret").notebook(
+        "one", "en", kernel="r"
+    )
+    given = [cell(notebook, id)["source"] for id in ("notebook-checker", "line-data-1")]
+    replies = run(
+        *given,
+        "slope <- coef(lm(gpa ~ salary))[2]; check(slope)",
+        "intercept <- mean(salary) - slope * mean(gpa); check('intercept')",
+        "middle <- -median(salary); check(middle)",
+    )
+    swapped, built_on, negated = (reply.outputs[0]["text"] for reply in replies[2:])
+    title = load_assignment(QUIZ).parts[0].templates["en"].mistake("slope", "swapped_axes").title
+    assert swapped.startswith(f"✗ **{title}.**")
+    assert "It builds on `slope`" in built_on
+    assert "Wrong sign" in negated
 
 
 def test_release_refuses_to_give_python_to_a_student_of_r_unless_told(empty):
@@ -203,9 +228,6 @@ def test_release_refuses_to_give_python_to_a_student_of_r_unless_told(empty):
 
 
 def test_a_team_works_in_the_language_of_most(empty):
-    from autograder.release.publish import orders_for
-    from autograder.services.authoring import load_templated
-
     shutil.copy(R_FILE, empty.root / "source/quiz/line.R")
     empty.edit("source/quiz/assignment.toml", "exercises", "teams = true\nexercises")
     roster(
@@ -218,7 +240,7 @@ def test_a_team_works_in_the_language_of_most(empty):
             "e,Invented,E,,,two",
         ],
     )
-    orders = orders_for(empty.course, load_templated(empty.course, "quiz"), None, False)
+    orders = orders_for(empty.course, load_assignment(empty.root / "source/quiz"), None, False)
     assert {order.team.name: order.kernel for order in orders} == {"one": "r", "two": "python"}
 
 

@@ -6,6 +6,7 @@ import socket
 import pytest
 
 from autograder.sandbox import Expression, Limits, Read
+from autograder.sandbox.host import doctor
 
 VALUES = {
     "2L": 2,
@@ -136,3 +137,11 @@ def test_unseeded_draws_follow_the_job_and_nothing_stays_for_the_next(run):
     one, again, other = ([reply.value for reply in run(*draw, seed=seed)[1:]] for seed in (1, 1, 2))
     assert one == again != other
     assert other[1] == 1
+
+
+@pytest.mark.usefixtures("_with_r")
+def test_the_doctor_notices_what_does_not_hold_in_r(monkeypatch, private):
+    monkeypatch.setattr(doctor, "why_unconfinable", lambda: "No Landlock here.")
+    monkeypatch.setattr(doctor, "_trials", lambda *_: [])
+    holding = {found.name for found in doctor.try_protections([private], in_r=True) if found.holds}
+    assert holding == {"R: honest code runs", "R: an endless loop is stopped", "R: memory is capped"}
