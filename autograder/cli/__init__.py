@@ -4,6 +4,7 @@ import io
 import sys
 
 from autograder.cli import (  # noqa: F401
+    appeals,
     authoring,
     close,
     collect,
@@ -11,11 +12,13 @@ from autograder.cli import (  # noqa: F401
     export,
     grading,
     handout,
+    invite,
     keeping,
     library,
     lti,
     mark,
     marks,
+    mode,
     practice,
     release,
     reports,

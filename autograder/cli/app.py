@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from autograder.model.course import Course
 
 TOUR = {
-    "1. Start a course": ["demo", "init", "serve", "roster", "staff", "lti", "doctor"],
+    "1. Start a course": ["demo", "init", "serve", "roster", "invite", "staff", "lti", "doctor"],
     "2. Write exercises": ["library", "new", "preview", "verify"],
-    "3. Hand out": ["deadline", "release", "handout", "extend", "team"],
+    "3. Hand out": ["mode", "deadline", "release", "handout", "extend", "team"],
     "4. Grade": ["cycle", "collect", "grade", "mark", "score", "rubric", "show", "status"],
     "5. Return": ["close", "feedback", "export", "report", "practice"],
-    "6. Put right": ["regrade", "override", "excuse", "history", "changes"],
+    "6. Put right": ["regrade", "override", "excuse", "appeals", "history", "changes"],
     "7. Keep the course": ["term", "backup", "restore", "update"],
 }
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -24,15 +24,27 @@ def serve(
         str | None, typer.Option(metavar="ADDRESS", help="The public address, behind a proxy.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the sign-in link here.")] = True,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run uploads on this Dask scheduler's workers.")
+    ] = None,
 ) -> None:
     """Run the course from a browser, and print the instructor's sign-in link. An empty folder becomes a course."""
     from autograder.services.new_course import create_course
 
     course = current_course() if any(Path.cwd().iterdir()) else create_course(Path.cwd(), "en")
-    run_server(course, host, port, url and url.rstrip("/"), "", browser=browser)
+    run_server(course, host, port, url and url.rstrip("/"), "", browser=browser, scheduler=scheduler)
 
 
-def run_server(course: "Course", host: str, port: int, url: str | None, page: str, *, browser: bool) -> None:
+def run_server(
+    course: "Course",
+    host: str,
+    port: int,
+    url: str | None,
+    page: str,
+    *,
+    browser: bool,
+    scheduler: str | None = None,
+) -> None:
     from autograder.services.serving import record_address
     from autograder.web import server
 
@@ -43,7 +55,7 @@ def run_server(course: "Course", host: str, port: int, url: str | None, page: st
         sys.stdout.flush()
 
     with suppress(KeyboardInterrupt):
-        server.serve(course, host, port, url, ready)
+        server.serve(course, host, port, url, ready, scheduler)
 
 
 def offer_link(course: "Course", address: str, page: str, *, browser: bool) -> None:

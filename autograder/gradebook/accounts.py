@@ -35,6 +35,11 @@ def generation_of(db: Connection, subject: str) -> int:
     return db.scalar(select(access.c.generation).where(access.c.subject == subject)) or 0
 
 
+def generations(db: Connection) -> dict[str, int]:
+    """Of those who have been revoked."""
+    return {row.subject: row.generation for row in db.execute(select(access))}
+
+
 def next_generation(db: Connection, subject: str) -> None:
     generation = generation_of(db, subject) + 1
     db.execute(delete(access).where(access.c.subject == subject))

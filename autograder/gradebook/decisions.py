@@ -41,6 +41,10 @@ Kind = Literal[
     "platform-group",  # the name of the group in which Moodle's worksheet last showed a student
     "group-id",  # of no assignment: Moodle's number for the group that has this team's name
     "seen",  # a flag that a person has looked at: its key, and its stored message
+    "mode",  # of the class: the fields of `Mode`
+    "extra-time",  # minutes, in an exam
+    "started",  # an exam, in ISO 8601
+    "appeal",  # a student's question about a score, or the reply to it
     "change",  # for the record: any other change, as a stored message
 ]
 
@@ -100,3 +104,10 @@ def latest_decision(db: Connection, assignment: str, *, but: tuple[Kind, ...]) -
 def has_decision(db: Connection, assignment: str, kind: Kind) -> bool:
     """Even one that was withdrawn."""
     return db.scalar(select(decision.c.id).filter_by(assignment=assignment, kind=kind).limit(1)) is not None
+
+
+def in_force_for(db: Connection, assignment: str, student: str, kind: Kind) -> Decision | None:
+    """Without reading the class's."""
+    query = select(decision).filter_by(assignment=assignment, student=student, kind=kind)
+    row = db.execute(query.order_by(decision.c.id.desc()).limit(1)).first()
+    return decision_of(row) if row and row.value != "null" else None

@@ -22,6 +22,7 @@ UNLISTED: tuple[Kind, ...] = (
     "platform-status",
     "platform-group",
     "gathered",
+    *("mode", "extra-time", "appeal"),  # each is also told in words, as a change
 )  # our own notes, which nobody decided
 
 

@@ -4,7 +4,7 @@ Results are saved as they come, so a run that is killed is finished by the next.
 """
 
 import time
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import in_force
@@ -17,16 +17,17 @@ from autograder.gradebook.teams import Teams
 from autograder.gradebook.writer import Entry, save
 from autograder.grading.choice import grader_for
 from autograder.grading.dependencies import setting_digest
-from autograder.grading.grader import Recalling
+from autograder.grading.grader import Recalling, Runner
 from autograder.grading.kept_runs import KeptRuns
 from autograder.grading.preloading import SAMPLE, libraries_of
-from autograder.grading.running import Running
+from autograder.grading.running import OnDemand, Running
 from autograder.grading.submissions import Grading, submission_of
 from autograder.grading.summary import Shift, Summary, note_on_stranger
 from autograder.grading.workers import grade_all
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.note import Note
+from autograder.model.submission import Submission
 from autograder.system.progress import Progress
 
 SAVE_EVERY_SECONDS = 1
@@ -41,6 +42,7 @@ class Batch:
         self.unsaved: list[Entry] = []
         self.saved_at = time.monotonic()
         self.chosen: dict[str, str] = {}
+        self.instead: dict[str, Submission] = {}  # in a dry run, work that would count if it were applied
         self.submitters: list[str] = []
         self.totals_before: dict[str, float] = {}
         self.max_before = 0.0
@@ -84,7 +86,14 @@ class Batch:
             if kept and not self.dry_run:
                 kept.prepare()
             grading = Grading(
-                self.course, self.assignment, self.grader, self.chosen, kept, reuse, self.dry_run
+                self.course,
+                self.assignment,
+                self.grader,
+                self.chosen,
+                kept,
+                reuse,
+                self.dry_run,
+                self.instead,
             )
             results = grade_all(
                 grading,
@@ -101,6 +110,19 @@ class Batch:
                     self._flush_if_due()
             self.flush()
         return self.summarise()
+
+    def try_out(self, submissions: list[Submission], running: Running) -> list[Entry]:
+        """What these would earn, be it several of one student's. Nothing is written."""
+        grading = Grading(self.course, self.assignment, self.grader, {}, None, reuse=False, dry_run=True)
+
+        def open_runner() -> AbstractContextManager[Runner]:
+            preload = {*self.grader.preload, *libraries_of(submissions[:SAMPLE])}
+            return running.open(self.course, running.lanes, sorted(preload))
+
+        with OnDemand(open_runner) as runner:
+            outcomes = filter(None, grading.outcomes(iter(submissions), runner))
+            entries = {begun.submission.folder: entry for begun, entry, _ in outcomes}
+        return [entries[submission.folder] for submission in submissions]
 
     def _kept_runs(self) -> KeptRuns:
         setting = self.grader.setting if isinstance(self.grader, Recalling) else setting_digest(self.course)

@@ -60,6 +60,7 @@ class Grading:
     kept: KeptRuns | None
     reuse: bool  # the kept runs
     dry_run: bool
+    instead: dict[str, Submission] = field(default_factory=dict)  # of submitted/, in a dry run
 
     @cached_property
     def _recalling(self) -> Recalling | None:
@@ -77,10 +78,26 @@ class Grading:
             return rehearsals[-1].replies
 
         self.grader.rehearse(rehearse)
+        submissions = (
+            self.instead.get(id) or submission_of(self.course, self.assignment, id) for id in students
+        )
+        for outcome in self.outcomes(submissions, runner):
+            if outcome and not self.dry_run:
+                begun, entry, files = outcome
+                self.write_files(begun, entry.result, files)
+            yield outcome[1] if outcome else None
+        for rehearsal in rehearsals:
+            if leads and not self.dry_run and not rehearsal.replies.exception():
+                rehearsal.keep()
+
+    def outcomes(
+        self, submissions: Iterator[Submission], runner: Runner
+    ) -> Iterator[tuple[Begun, Entry, dict[str, str | bytes]] | None]:
+        """As they come, with the files of autograded/, which are not written."""
         in_hand: list[Begun] = []
         while True:
             room = max(0, IN_HAND_PER_LANE * runner.workers - len(in_hand))
-            in_hand += [self.begin(student, runner) for student in islice(students, room)]
+            in_hand += [self.begin(submission, runner) for submission in islice(submissions, room)]
             if not in_hand:
                 break
             ready = _ready(in_hand)
@@ -89,17 +106,10 @@ class Grading:
             for begun in ready:
                 if finished := self.finish(begun, runner):
                     in_hand = [other for other in in_hand if other is not begun]
-                    entry, files = finished
-                    if not self.dry_run:
-                        self._write_files(begun, entry.result, files)
-                    yield entry
-        for rehearsal in rehearsals:
-            if leads and not self.dry_run and not rehearsal.replies.exception():
-                rehearsal.keep()
+                    yield begun, *finished
 
-    def begin(self, student: str, runner: Runner) -> Begun:
-        submission = submission_of(self.course, self.assignment, student)
-        digest = submission.digest
+    def begin(self, submission: Submission, runner: Runner) -> Begun:
+        student, digest = submission.student, submission.digest
         try:
             if recalled := self._recall(student, digest):
                 return Begun(submission, digest, Task(None, lambda _: recalled), Started(_given([])), True)
@@ -148,10 +158,13 @@ class Grading:
         future = runner.submit(job)
         return Started(future, lambda: kept.keep(name, key, sift(future.result())))
 
-    def _write_files(self, begun: Begun, result: Result, files: dict[str, str | bytes]) -> None:
+    def write_files(self, begun: Begun, result: Result, files: dict[str, str | bytes]) -> None:
         """Before the result is saved, so that a mark in the gradebook always has its notebook."""
         begun.task.adopt()
         _update(self.course.folder("autograded", result.student, self.assignment), files)
+        self.keep_runs(begun, result)
+
+    def keep_runs(self, begun: Begun, result: Result) -> None:
         if self.kept is None or begun.recalled:
             return
         lasts = result.status == "graded"  # a run that failed by our fault must be tried again

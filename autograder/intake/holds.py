@@ -14,6 +14,7 @@ AFTER_FEEDBACK = "it came after their feedback"
 AFTER_SOLUTIONS = "it came after the solutions went out"
 AFTER_CLOSING = "it came after the assignment was closed"
 AFTER_CUT_OFF = "it was sent after the cut-off"
+AFTER_EXAM = "it came after their exam had ended"
 UNORDERED = "it has no time, and could be older than the work that you dated"
 HIDES_LATENESS = "it has no time, and would pass for on time in place of late work"
 RIVAL = "a teammate sent other work, and no time shows which is the later"
@@ -39,6 +40,8 @@ class Holds:
         sent = min(attempt.sent or attempt.collected, attempt.collected)
         # The platform may well have enforced the cut-off itself, so work with no time gets the benefit of the doubt.
         too_late = AFTER_CUT_OFF if attempt.sent and self.deadlines.is_cut_off(attempts.student, sent) else ""
+        if self.deadlines.exam and attempt.sent and self.deadlines.days_late(attempts.student, sent):
+            too_late = AFTER_EXAM
         return next((cause for cause, moment in cut_offs.items() if sent > moment), too_late)
 
     def cause_if_undated(self, attempts: Attempts, new: Attempt) -> str:
@@ -55,7 +58,8 @@ class Holds:
 
     def still(self, attempts: Attempts, attempt: Attempt) -> str:
         """Why it is held, now that it has another time."""
-        if attempt.held in (AFTER_FEEDBACK, AFTER_SOLUTIONS, AFTER_CLOSING, AFTER_CUT_OFF, *FOR_LACK_OF_TIME):
+        too_late = (AFTER_FEEDBACK, AFTER_SOLUTIONS, AFTER_CLOSING, AFTER_CUT_OFF, AFTER_EXAM)
+        if attempt.held in (*too_late, *FOR_LACK_OF_TIME):
             return self.cause(attempts, attempt)
         return attempt.held
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder import platforms
 from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.deadlines import Deadlines
-from autograder.gradebook.marks.life import Life
+from autograder.gradebook.marks.life import Life, require_unsealed
 from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.publications import Publication, What, read_publications
 from autograder.gradebook.students import find_students, read_students
@@ -91,6 +91,8 @@ def prepare(course: Course, assignment: str, only: list[str] | None, feedback: b
         students = find_students(db, dict.fromkeys(only)) if only else list(read_students(db).values())
         life = Life.read(db, course, assignment)
         Deadlines.read(db, assignment).require_opened()
+    if not feedback:
+        require_unsealed(life)
     marks = {mark.student.id: mark for mark in read_marks(course, assignment, only)} if feedback else {}
     handout = Handout(course, assignment, feedback, to_named=bool(only))
     left_out: dict[str, list[str]] = {}

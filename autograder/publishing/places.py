@@ -27,7 +27,7 @@ def follow_places(course: Course, assignment: str, tell: Callable[[str], None]) 
         "notebooks": [student for student in roster.values() if notebooks.are_ready_for(student.id)],
         "feedback": [student for student in roster.values() if student.id in with_page],
     }
-    if life.opens:
+    if life.opens or life.is_sealed:
         entitled["notebooks"] = []
     try:
         publications += _unrecorded(course, assignment, publications)

@@ -49,7 +49,11 @@ def person_in_session(course: Course, session: str) -> Person | None:
 
 
 def sign_in_link(course: Course, person: Person, address: str) -> str:
-    return f"{address.rstrip('/')}/sign-in/{_links(course).dumps(session_of(course, person))}"
+    return link_to_session(course, session_of(course, person), address)
+
+
+def link_to_session(course: Course, session: str, address: str) -> str:
+    return f"{address.rstrip('/')}/sign-in/{_links(course).dumps(session)}"
 
 
 def person_with_link(course: Course, token: str) -> Person | None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide, in_force
 from autograder.gradebook.marks.deadlines import Deadlines
-from autograder.gradebook.marks.life import Life
+from autograder.gradebook.marks.life import Life, require_unsealed
 from autograder.gradebook.students import read_students
 from autograder.language.message import Message
 from autograder.model.course import Course
@@ -25,6 +25,7 @@ def release_notebooks(
     """Gives notes."""
     with transaction(course) as db:
         Deadlines.read(db, assignment).require_opened()
+        require_unsealed(Life.read(db, course, assignment))
     # This also refuses a student's id, whose folder of release/ stock nbgrader would publish.
     if not course.is_templated(assignment):
         release_as_stock()

@@ -8,12 +8,14 @@ from autograder.grading.running import HERE, Running
 from autograder.grading.submissions import submission_of
 from autograder.grading.summary import Summary
 from autograder.intake.admission import gather_loose_work
+from autograder.intake.uploads import take_in
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.sandbox import why_unconfinable
 from autograder.services.following import Done, Followed, change_then_follow, changes_course
 from autograder.services.survey import Checks, record_checks, sources_digest
+from autograder.services.tries import mark_tries
 from autograder.system.progress import Progress, no_progress
 
 __all__ = ["Running", "Summary", "choose_notebook", "grade", "regrade"]
@@ -31,14 +33,16 @@ def grade(
 ) -> Summary:
     """What is new or changed. With `force`, everything, and the students' code runs again."""
     with course.working_on(assignment):
-        gather_loose_work(course, assignment)
+        notices = _gather(course, assignment)
         if only:
             teams, sent = Teams.of(course, assignment), course.students_in("submitted", assignment)
             _require_submissions(course, assignment, teams.owners_of(set(only).difference(sent)))
             only = teams.owners_of(only)
         _require_confinement(assignment, running)
         sources, batch = sources_digest(course, assignment), Batch(course, assignment)
+        notices += mark_tries(batch, running, again=force)
         summary = batch.grade(batch.due(only, everyone=force), running, progress, reuse=not force)
+        summary.notices += notices
         record_checks(course, assignment, Checks(batch.grader.digest, sources, batch.grader.notices))
         return summary
 
@@ -51,10 +55,11 @@ def regrade(
 
     def judge_again() -> Summary:
         with course.working_on(assignment):
-            if apply:
-                gather_loose_work(course, assignment)
+            notices = _gather(course, assignment) if apply else []
             sources, batch = sources_digest(course, assignment), Batch(course, assignment, dry_run=not apply)
+            notices += mark_tries(batch, running, again=False)
             summary = batch.grade(batch.due(None, everyone=True), running, progress, reuse=True)
+            summary.notices += notices
             if apply:
                 record_checks(course, assignment, Checks(batch.grader.digest, sources, batch.grader.notices))
             return summary
@@ -82,6 +87,13 @@ def choose_notebook(course: Course, assignment: str, student: str, notebook: str
         )
     with transaction(course, write=True) as db:
         decide(db, assignment, student, "notebook", notebook)
+
+
+def _gather(course: Course, assignment: str) -> list[str]:
+    """What waits outside submitted/. Gives notices."""
+    gather_loose_work(course, assignment)
+    failures = take_in(course, assignment)
+    return [Message("uploads.stuck", file=name, cause=failure) for name, failure in failures.items()]
 
 
 def _require_submissions(course: Course, assignment: str, students: list[str]) -> None:

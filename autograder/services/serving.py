@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -20,7 +21,7 @@ LOCK, ADDRESS = ".locks/.serve", ".locks/.address"
 
 
 @contextmanager
-def working_behind(course: Course) -> Iterator[list[BaseProcess]]:
+def working_behind(course: Course, scheduler: str | None = None) -> Iterator[list[BaseProcess]]:
     """Enter it before any thread starts. A course has one server, or each task would run twice."""
     path = course.root / LOCK
     path.parent.mkdir(exist_ok=True)
@@ -32,11 +33,18 @@ def working_behind(course: Course) -> Iterator[list[BaseProcess]]:
         (course.root / ADDRESS).unlink(missing_ok=True)  # an earlier server's
         with transaction(course):  # any upgrade happens now, and not during a request
             pass
-        children = [start_child(run_tasks, course.root), start_child(keep_sending, course.root)]
+        children = [
+            start_child(run_tasks, course.root),
+            start_child(_check_uploads, course.root, scheduler),
+            start_child(keep_sending, course.root),
+        ]
         try:
             yield children
         finally:
             for child in children:
+                child.terminate()
+            for child in children:
+                child.join(HANDOVER_SECONDS)
                 child.kill()
                 child.join()
 
@@ -55,3 +63,9 @@ def running_address(course: Course) -> str | None:
         return address
     except FileNotFoundError:
         return None
+
+
+def _check_uploads(root: Path, scheduler: str | None) -> None:
+    from autograder.services.checking.loop import check_uploads  # slow, and pages need not wait for it
+
+    check_uploads(root, scheduler)

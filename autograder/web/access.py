@@ -81,6 +81,8 @@ def _check_rights() -> Response | None:
     if not (request.endpoint and may_open(request.endpoint)):
         if person is None:
             return redirect(url_for("sign_in.explain"), 303)
+        if person.role == "student" and request.path == "/":
+            return redirect(url_for("mine.home"), 303)
         if request.endpoint:
             abort(403)
         return None  # Flask answers 404 or 405

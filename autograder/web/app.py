@@ -11,7 +11,7 @@ from jinja2 import StrictUndefined
 
 from autograder.model.course import Course
 from autograder.services.accounts import signing_key
-from autograder.web import context, menus, sign_in, staff, wording
+from autograder.web import context, menus, sign_in, staff, student, wording
 from autograder.web.access import guard, may_open
 from autograder.web.errors import MB, explain_errors
 from autograder.web.lti import launch, registration
@@ -20,7 +20,7 @@ from autograder.web.responses import protect
 
 SESSION_LIFE = timedelta(days=14)  # since its last use
 LARGEST_FORM = 1 * MB
-SIDES = (staff,)
+SIDES = (staff, student)
 
 csrf = CSRFProtect()
 # A platform posts these from its own site or frame. The first changes nothing, and the others need a signed token.

@@ -12,6 +12,7 @@ from autograder.gradebook import tables as t
 from autograder.gradebook.database import from_stored, to_stored
 from autograder.gradebook.decisions import CLASS, Kind, decide, in_force
 from autograder.gradebook.layout import assignment_id
+from autograder.gradebook.modes import Exam, read_exam
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
 from autograder.model.course import Course
@@ -35,6 +36,7 @@ class Deadlines:
     opens: datetime | None  # nothing is handed out before
     cut_off: datetime | None  # the class's: no work is taken after
     grace: timedelta  # after a deadline, while work is still on time
+    exam: Exam | None = field(default=None, repr=False)
 
     @classmethod
     def read(cls, db: Connection, assignment: str) -> "Deadlines":
@@ -68,6 +70,7 @@ class Deadlines:
             _class_moment(db, assignment, "opening"),
             _class_moment(db, assignment, "cut-off"),
             timedelta(minutes=grace.value if grace else 0),
+            read_exam(db, assignment),
         )
 
     def of(self, student: str) -> datetime | None:
@@ -76,7 +79,10 @@ class Deadlines:
             return min(self._of_members(student), default=None)
         common = None if student in self.early else self.common
         extensions = (self.extensions.get(id) for id in (student, self.teams.owner_of(student)))
-        return max(filter(None, (common, *extensions)), default=None)
+        deadline = max(filter(None, (common, *extensions)), default=None)
+        if self.exam:
+            return self.exam.end_of(self.teams.students_of(self.teams.owner_of(student)), deadline)
+        return deadline
 
     def last_of(self, owner: str) -> datetime | None:
         return max(self._of_members(owner), default=None)

@@ -11,6 +11,7 @@ from autograder.gradebook.students import read_students
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
 from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.system.presence import changed_at
 
 NAMED = 5  # students in a message
@@ -25,6 +26,7 @@ class Life:
     opens: datetime | None = None  # if that is still to come
     cut_off: datetime | None = None  # likewise, unless staff have closed it
     grace: timedelta = timedelta()
+    is_exam: bool = False
 
     @classmethod
     def read(cls, db: Connection, course: Course, assignment: str) -> "Life":
@@ -33,19 +35,27 @@ class Life:
         closing = in_force(db, assignment, "closed").get(CLASS)
         open_until = still_at_work(db, deadlines, roster, closing, now)
         opens = deadlines.opens if deadlines.opens and now < deadlines.opens else None
+        is_exam = deadlines.exam is not None
         if closing or deadlines.is_cut_off(CLASS, now):
-            return cls(open_until, [], closing, teams, opens, None, deadlines.grace)
+            return cls(open_until, [], closing, teams, opens, None, deadlines.grace, is_exam)
         excused = in_force(db, assignment, "excused")
         untimed = {id: teams.owner_of(id) for id in roster if deadlines.of(id) is None and id not in excused}
         sent = changed_at(course.step("submitted"), untimed.values(), f"{assignment}/")
         awaited = [
             id for id, owner in untimed.items() if not (owner in sent or teams.loose_work(course, owner))
         ]
-        return cls(open_until, awaited, None, teams, opens, deadlines.cut_off, deadlines.grace)
+        return cls(open_until, awaited, None, teams, opens, deadlines.cut_off, deadlines.grace, is_exam)
 
     def is_open_for(self, student: str) -> bool:
         """Or for a teammate, who may still hand in for them, and must not see their feedback."""
+        if self.is_sealed:
+            return True
         return any(id in self.open_until for id in self.teams.students_of(self.teams.owner_of(student)))
+
+    @property
+    def is_sealed(self) -> bool:
+        """An exam that someone can still sit. Nothing of it goes out, but to those who start it."""
+        return self.is_exam and not self.closed
 
     @property
     def closed(self) -> bool:
@@ -68,6 +78,11 @@ class Life:
             "gradebook.awaited",
             students=Message("lists.and-more", some=names, count=more) if more > 0 else names,
         )
+
+
+def require_unsealed(life: Life) -> None:
+    if life.is_sealed:
+        raise Problem(Message("modes.sealed", assignment=life.teams.assignment))
 
 
 def may_disclose(db: Connection, course: Course, assignment: str) -> bool:

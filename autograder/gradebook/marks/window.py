@@ -33,9 +33,11 @@ class Window:
         return self.days_late > 0
 
 
-def read_window(db: Connection, assignment: str, student: str, at: datetime | None = None) -> Window:
+def read_window(
+    db: Connection, assignment: str, student: str, at: datetime | None = None, known: Deadlines | None = None
+) -> Window:
     """`at` is when an upload reached us, or else now."""
-    at, deadlines = at or datetime.now(UTC), Deadlines.read(db, assignment)
+    at, deadlines = at or datetime.now(UTC), known or Deadlines.read(db, assignment)
     members = deadlines.teams.students_of(deadlines.teams.owner_of(student))
     closing = in_force(db, assignment, "closed").get(CLASS)
     at_work = not still_at_work(db, deadlines, members, closing, at).keys().isdisjoint(members)

@@ -19,7 +19,7 @@ from autograder.system.files import replace_contents
 # Of the events in the history, the decisions that change nothing on a page of nbgrader's.
 NOT_MARKS = (
     *("feedback:", "closed:", "deadline:", "extension:", "platform-deadline:", "penalty:"),
-    *("opening:", "cut-off:", "grace:", "seen:"),
+    *("opening:", "cut-off:", "grace:", "seen:", "started:"),
 )
 
 

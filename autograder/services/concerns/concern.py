@@ -9,7 +9,18 @@ from autograder.model.note import Note
 # The most urgent first. A kind that is not here comes just before the flags.
 ORDER = (
     *("checks", "notice", "held", "deadline", "held-attempt", "undated", "uncollected", "unmatched"),
-    *("several", "unreadable", "failed", "stranger", "doubt", "flag", "copying", "team-lateness", "repair"),
+    *(
+        "several",
+        "unreadable",
+        "failed",
+        "appeal",
+        "stranger",
+        "doubt",
+        "flag",
+        "copying",
+        "team-lateness",
+        "repair",
+    ),
 )
 
 

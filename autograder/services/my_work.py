@@ -1,0 +1,191 @@
+"""What a student may see of their own work. Until a mark is published, nothing here depends on it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from autograder.gradebook.database import transaction
+from autograder.gradebook.decisions import CLASS, in_force_for
+from autograder.gradebook.marks.life import Life
+from autograder.gradebook.marks.reading import Mark
+from autograder.gradebook.students import read_student
+from autograder.intake.attempts import Attempt, Attempts
+from autograder.intake.inbox import Receipt, Receipts, receipts_for
+from autograder.intake.tries import Try, read_tries
+from autograder.language.message import Message
+from autograder.model.course import Course
+from autograder.model.errors import Problem
+from autograder.model.readback import Readback
+from autograder.platforms.handout import Handout
+from autograder.reports.feedback import is_current, page_path
+from autograder.reports.pages import line as line
+from autograder.reports.pages import prose as prose
+from autograder.services.fresh_practice import fresh_practice_path, is_being_drawn, request_fresh_practice
+from autograder.services.marks import mark_of
+from autograder.services.situation import Situation, situation_of
+
+State = Literal["received", "counts", "replaced", "held", "refused"]
+File = tuple[str, bytes]
+
+
+@dataclass(frozen=True)
+class Sent:
+    """An upload, or an attempt that came another way."""
+
+    at: datetime | None
+    state: State
+    is_late: bool
+    receipt: Receipt | None
+    marked_try: Try | None = None
+    try_number: int = 0
+    awaits_marking: bool = False  # as a try
+
+
+@dataclass(frozen=True)
+class Published:
+    mark: Mark | None = None  # once their feedback is out, and up to date
+    solution: bool = False
+    practice: bool = False
+
+
+@dataclass(frozen=True)
+class Listed:
+    situation: Situation
+    has_sent: bool
+    mark: Mark | None
+
+
+def my_assignments(course: Course, student: str) -> list[Listed]:
+    """Those released to them, the nearest deadline first, then those that are over."""
+    listed = []
+    for name in course.assignments():
+        if (situation := situation_of(course, name, student)).is_released:
+            has_sent = course.folder("submitted", situation.owner, name).is_dir() or bool(
+                receipts_for(course, name, situation.owner, situation.members)
+            )
+            listed.append(Listed(situation, has_sent, published(course, situation).mark))
+    now = datetime.now(UTC)
+
+    def urgency(entry: Listed) -> tuple[bool, float]:
+        deadline = entry.situation.window.deadline
+        is_over = entry.mark is not None or (deadline is not None and deadline < now)
+        return is_over, abs((deadline - now).total_seconds()) if deadline else float("inf")
+
+    return sorted(listed, key=urgency)
+
+
+def sent_by(course: Course, situation: Situation) -> list[Sent]:
+    """The latest first."""
+    assignment, owner = situation.assignment, situation.owner
+    receipts = receipts_for(course, assignment, owner, situation.members)
+    attempts = Attempts(course, owner, assignment)
+    with transaction(course) as db:
+        counting = attempts.counting(in_force_for(db, assignment, owner, "attempt"))
+    is_mastery = situation.mode.name == "mastery"
+    tries = read_tries(attempts) if is_mastery else {}
+    numbers = [number for number, record in tries.items() if record.is_marked]
+    by_time = {receipt.at: receipt for receipt in receipts}
+
+    def is_late(moment: datetime | None) -> bool:
+        return situation.deadlines.days_late(situation.student, moment) > 0
+
+    def state_of(attempt: Attempt) -> State:
+        if is_mastery and not attempt.held and attempt.number not in numbers:
+            return "refused" if attempt.number in tries else "received"
+        if attempt == counting:
+            return "counts"
+        return "held" if attempt.held else "replaced"
+
+    sent = [
+        Sent(
+            attempt.sent,
+            state_of(attempt),
+            is_late(attempts.time_of(attempt)),
+            by_time.pop(attempt.time, None) if attempt.time else None,
+            tries.get(attempt.number),
+            numbers.index(attempt.number) + 1 if attempt.number in numbers else 0,
+            is_mastery and not attempt.held and attempt.number not in tries,
+        )
+        for attempt in attempts.all
+    ]
+    sent += [Sent(at, "received", is_late(at), one, awaits_marking=is_mastery) for at, one in by_time.items()]
+    return sent[::-1]
+
+
+def readback_of(course: Course, situation: Situation, sent: Sent) -> Readback | None:
+    receipts = Receipts(course, situation.owner, situation.assignment)
+    return receipts.readback(sent.receipt.id) if sent.receipt else None
+
+
+def teammates(course: Course, situation: Situation) -> dict[str, str]:
+    """Their names, by id. Empty for a student who works alone."""
+    if situation.team is None:
+        return {}
+    with transaction(course) as db:
+        return {id: found.name for id in situation.members if (found := read_student(db, id))}
+
+
+def published(course: Course, situation: Situation) -> Published:
+    assignment, student = situation.assignment, situation.student
+    if situation.window.at_work or not situation.window.is_open:
+        return Published()
+    has_page = page_path(course, student, assignment).is_file()
+    with transaction(course) as db:
+        solutions_out = in_force_for(db, assignment, CLASS, "solutions") is not None
+        if not (has_page or solutions_out):
+            return Published()
+        life = Life.read(db, course, assignment)
+    mark = mark_of(course, assignment, student) if has_page else None
+    mark = mark if mark and is_current(course, assignment, mark, life) else None
+    solution = solutions_out and life.closed and course.notebook("solutions", student, assignment).is_file()
+    return Published(mark, solution, course.is_templated(assignment) and bool(mark or solution))
+
+
+def notebook_of(course: Course, situation: Situation) -> File | None:
+    """A plain assignment's files come as one zip."""
+    if not situation.may_have_notebook:
+        return None
+    return Handout(course, situation.assignment, feedback=False).file_of(situation.student)
+
+
+def feedback_of(course: Course, situation: Situation) -> bytes | None:
+    if published(course, situation).mark is None:
+        return None
+    return page_path(course, situation.student, situation.assignment).read_bytes()
+
+
+def solution_of(course: Course, situation: Situation) -> File | None:
+    if not published(course, situation).solution:
+        return None
+    path = course.notebook("solutions", situation.student, situation.assignment)
+    return f"{path.stem}-solution{path.suffix}", path.read_bytes()
+
+
+def sent_file(course: Course, situation: Situation, receipt: Receipt, index: int) -> File | None:
+    """None until the upload has become an attempt."""
+    if not (receipt.attempt and index < len(receipt.files)):
+        return None
+    folder = course.folder("attempts", situation.owner, situation.assignment) / str(receipt.attempt)
+    path = folder / "files" / receipt.files[index].name
+    return (path.name, path.read_bytes()) if path.is_file() else None
+
+
+def ask_for_practice(course: Course, situation: Situation) -> None:
+    if not published(course, situation).practice:
+        raise Problem(Message("uploads.no-practice-yet"))
+    request_fresh_practice(course, situation.assignment, situation.student)
+
+
+def practice_state(course: Course, situation: Situation) -> Literal["drawing", "ready", "none"]:
+    if is_being_drawn(course, situation.assignment, situation.student):
+        return "drawing"
+    return (
+        "ready" if fresh_practice_path(course, situation.assignment, situation.student).exists() else "none"
+    )
+
+
+def practice_of(course: Course, situation: Situation) -> File | None:
+    path = fresh_practice_path(course, situation.assignment, situation.student)
+    if not (published(course, situation).practice and path.exists()):
+        return None
+    return f"{situation.assignment}-practice.ipynb", path.read_bytes()
