@@ -40,6 +40,13 @@ def save_snapshot(course: Course, path: Path, url: str | None = None) -> None:
     draft.replace(path)
 
 
+def save_rubrics(course: Course, path: Path) -> None:
+    """As a gradebook that holds nothing else."""
+    with transaction(course) as db, transaction(course, write=True, url=sqlite_url(path)) as other:
+        for item in db.execute(select(t.rubric_item).filter_by(deleted=False)).mappings():
+            other.execute(insert(t.rubric_item), dict(item))
+
+
 def copy_rows(source: Connection, target: Connection, spared: Collection[Table] = ()) -> None:
     """In place of the target's own. Both gradebooks are of today's format."""
     import nbgrader.api  # only its own description of its tables is complete

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from autograder.gradebook import tables as t
 from autograder.gradebook.copying import copy_rows, save_snapshot, sqlite_url
 from autograder.gradebook.database import UNDER_WAY, transaction
 from autograder.gradebook.succession import carry_over, forget_tasks
@@ -89,9 +88,9 @@ def _carry_out(course: Course, plan: Replacement) -> None:
     ):
         if not (outgoing / "gradebook.db").exists():
             save_snapshot(course, outgoing / "gradebook.db", plan.db_url)
-        carry_over(db, restored, same_secret=plan.same_secret, spared=plan.spared)
+        untouched = carry_over(db, restored, same_secret=plan.same_secret, spared=plan.spared)
         forget_tasks(db)
-        copy_rows(restored, db, spared=(t.staff, t.access))
+        copy_rows(restored, db, untouched)
         for name in sorted({*plan.leaving, *plan.arriving}):
             new, place, old = incoming / "course" / name, course.root / name, outgoing / "course" / name
             if name in plan.leaving and not os.path.lexists(old):

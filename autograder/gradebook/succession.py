@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.accounts import read_staff, remove_staff, save_staff
@@ -23,15 +23,16 @@ def set_generations(db: Connection, generations: dict[str, int]) -> None:
         db.execute(insert(t.access), {"subject": subject, "generation": generation})
 
 
-def carry_over(live: Connection, restored: Connection, *, same_secret: bool, spared: str) -> None:
-    """Sets the staff and the generations of `live`, before its other rows are replaced.
+def carry_over(live: Connection, restored: Connection, *, same_secret: bool, spared: str) -> list[Table]:
+    """Sets the staff and the generations of `live`, and gives the tables that the restore must leave alone.
 
     The course that made the backup knows what has been revoked since, and keeps its accounts. Any other cannot know, so
     every link ends. It takes the backup's staff, and keeps its own instructors.
     """
     staff, incoming = read_staff(live), read_staff(restored)
     if same_secret and staff:
-        return
+        # It also knows who has been joined or unjoined on the platform, and which marks are there.
+        return [t.staff, t.access, t.lti_spent, t.lti_setting, t.lti_user, t.lti_delivery]
     subjects = {person.subject for person in (*staff.values(), *incoming.values())}
     for db in (live, restored):
         subjects |= {f"student:{id}" for id in read_students(db, with_leavers=True)}
@@ -43,6 +44,7 @@ def carry_over(live: Connection, restored: Connection, *, same_secret: bool, spa
         remove_staff(live, id)
     for id in incoming.keys() - instructors:
         save_staff(live, incoming[id])
+    return [t.staff, t.access]
 
 
 def forget_tasks(db: Connection) -> None:

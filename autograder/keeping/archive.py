@@ -27,7 +27,7 @@ MB = 1_000_000
 class Label:
     format: int
     made: datetime
-    starter: bool  # it has no gradebook and no secret, and starts a new year
+    starter: bool  # it has no student and no secret, and starts a new year
     entries: int
     size: int  # in bytes, once unpacked
 
@@ -92,7 +92,7 @@ def unpack(path: Path, folder: Path, progress: Progress = no_progress) -> Label:
                 raise _damaged(path)
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, ValueError, FileExistsError) as error:
         raise _damaged(path) from error
-    if not (folder / FILES).is_dir() or label.starter == (folder / GRADEBOOK).is_file():
+    if not ((folder / FILES).is_dir() and (folder / GRADEBOOK).is_file()):
         raise _damaged(path)
     return label
 

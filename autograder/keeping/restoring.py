@@ -63,12 +63,12 @@ def restore(course: Course, path: Path, stages: Stages, *, keep: bool = True, sp
 
 def _prepare(course: Course, incoming: Path, label: Label, path: Path) -> None:
     """All that can refuse a backup comes here, before the course is touched."""
-    if not (label.starter or _is_whole(incoming / GRADEBOOK)):
+    if not _is_whole(incoming / GRADEBOOK):
         raise Problem(Message("keeping.damaged", path=path))
     if label.starter or not _secret(incoming / FILES):
         write_whole(incoming / FILES / SECRET_FILE, secrets.token_hex(32) + "\n", private=True)
     _point_here(course, Course(incoming / FILES))
-    # This makes a starter's gradebook, upgrades an older one, and refuses a later one.
+    # This upgrades an older gradebook, and refuses a later one.
     with transaction(course, write=True, url=sqlite_url(incoming / GRADEBOOK)) as db:
         done = Message("keeping.started") if label.starter else Message("keeping.restored", made=label.made)
         record_change(db, COURSE, done)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.gradebook.copying import save_snapshot
+from autograder.gradebook.copying import save_rubrics, save_snapshot
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import COURSE, record_change
 from autograder.gradebook.succession import set_generations, unused_generation
@@ -50,12 +50,13 @@ def back_up(course: Course, output: Path | None = None, stages: Stages = no_stag
 
 
 def write_starter(course: Course, output: Path | None = None) -> Path:
-    """A backup of the exercises and settings alone. Restoring it starts a course with a new secret."""
+    """A backup of the exercises, rubric items and settings alone. Restoring it starts a course with a new secret."""
     own_names(course)  # refuses folders that lie outside the course
     path = _destination(course, output, "starter")
     with workbench(course) as bench:
         for part in starter_paths(course):
             take(course, part, bench / FILES)
+        save_rubrics(course, bench / GRADEBOOK)
         pack(bench, path, starter=True)
     return path
 

@@ -16,6 +16,8 @@ import pytest
 from autograder.gradebook.accounts import read_staff, remove_staff
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide, in_force
+from autograder.gradebook.lti import read_setting, save_setting
+from autograder.gradebook.rubric import Item, read_items, store_item
 from autograder.services.accounts import find_person, person_with_link, revoke, sign_in_link
 from autograder.services.backups import back_up, make_backup, restore_into, restore_over
 from autograder.services.tasks import unfinished_tasks
@@ -76,6 +78,7 @@ def test_a_restore_over_the_course_can_be_undone_and_revives_nothing(marked):
     revoke(marked.course, find_person(marked.course, "student:s1"))
     with transaction(marked.course, write=True) as db:
         remove_staff(db, "gone")
+        save_setting(db, "key", "made since")
         db.exec_driver_sql("UPDATE riskgrader_task SET state = 'done'")
     after = state(marked)
     Site(marked).instructor()
@@ -85,6 +88,8 @@ def test_a_restore_over_the_course_can_be_undone_and_revives_nothing(marked):
     assert [bool(person_with_link(marked.course, link)) for link in links] == [False, True]
     assert find_person(marked.course, "staff:gone") is None
     assert unfinished_tasks(marked.course) == []
+    with transaction(marked.course) as db:
+        assert read_setting(db, "key") == "made since"
     (replaced,) = marked.root.glob("backups/replaced-*")
     marked.run("restore", replaced, "--replace")
     assert state(marked) == after
@@ -219,6 +224,9 @@ def test_next_year_by_command(marked, tmp_path):
     (marked.root / "riskgrader.toml").write_text('language = "fr"\ndata_folders = ["data"]\n')
     (marked.root / "term.toml").write_text("scale = 20")
     (marked.root / "class.csv").write_text("id\ns1\n")
+    with transaction(marked.course, write=True) as db:
+        item = store_item(db, "quiz", Item(0, "why", {"en": "No unit"}, 0.25, adds=False))
+        save_setting(db, "key", "this year's")
     Classroom(tmp_path).run("init", "next", "--from", marked.root)
     new, old = files(tmp_path / "next"), files(marked.root)
     assert new.pop(".secret") != old[".secret"]
@@ -227,6 +235,8 @@ def test_next_year_by_command(marked, tmp_path):
         *(".secret", "class.csv", "variants", "release", "solutions", "submitted", "autograded")
     }
     assert Classroom(tmp_path / "next").export() == {}
+    with transaction(Classroom(tmp_path / "next").course) as db:
+        assert (read_items(db, "quiz"), read_setting(db, "key")) == ({item.id: item}, None)
 
 
 def test_in_the_browser_to_next_year_and_back(marked):
