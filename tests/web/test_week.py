@@ -8,11 +8,15 @@ import sys
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from autograder.authoring.assignment import load_assignment
 from autograder.gradebook.database import transaction
 from autograder.gradebook.students import read_students, save_students
+from autograder.model.variant import read_record
 from autograder.services import grading_tasks
+from autograder.services.marks import mark_of
 from autograder.services.task_runner import carry_out
 from autograder.services.tasks import read_task
 from tests.bridge.plain import HIDDEN, add_plain
@@ -275,3 +279,37 @@ def test_from_an_empty_home_to_the_notebooks_of_both_kinds(empty):
     ]
     teacher.post(f"{WEEK}/deadlines", {"opens": "2999-01-01T08:00"})
     teacher.get(f"{WEEK}/packed/notebooks/zip", 409)
+
+
+def test_held_doubtful_undated_and_copied_work_each_lead_to_what_settles_it(room):
+    def typed_from(student):
+        data = load_assignment(room.course.source("quiz")).keys_for(read_record(room.course, student, "quiz"))
+        gpa, salary = data["line"].value("gpa"), data["line"].value("salary")
+        slope, intercept = np.polyfit(gpa, salary, 1)
+        risk = np.mean((salary - intercept - slope * gpa) ** 2)
+        values = {"slope": slope, "intercept": intercept, "line_risk": risk}
+        return {name: f"{name} = {value:.6f}" for name, value in values.items()}
+
+    with transaction(room.course, write=True) as db:
+        save_students(db, [replace(read_students(db)["s2"], keys={"canvas": "42"})])
+    room.run("deadline", "quiz", "2020-03-03", "--penalty", "10")
+    room.submit("s1", room.solved("s1", middle="import polars as pl\nmiddle = pl.Series(salary).median()"))
+    room.submit("s3", room.solved("s3", **typed_from("s4")))
+    room.submit("s4", b"not a notebook")
+    room.submit("visitor", room.solved("s1"))
+    teacher, archive = Site(room).instructor(), zipped({"s2invented_LATE_42_7_quiz.ipynb": room.solved("s2")})
+    teacher.post(f"{WEEK}/collect", {"collect-archive": upload(archive, "submissions.zip")})
+    with transaction(room.course, write=True) as db:  # as a script could
+        db.exec_driver_sql(
+            "UPDATE grade SET manual_score = 99 WHERE auto_score IS NULL AND needs_manual_grade"
+        )
+    week = teacher.get(WEEK)
+    assert set(concerns(week)) >= {"held", "undated", "unreadable", "stranger", "doubt", "copying"}
+    assert "the data of s4" in week.soup.select_one("[data-concern=copying]").text
+    for path in {link["href"] for link in week.soup.select("[data-concern] a[href^='/']")}:
+        teacher.get(path)
+    press(teacher, week, "[data-concern=undated] form", when="2020-03-05T09:00")
+    room.run("excuse", "quiz", "s4", "--reason", "ill")
+    room.run("status", "quiz", "--seen", "s3")
+    assert set(concerns(teacher.get(WEEK))) == {"held", "stranger", "doubt"}
+    assert mark_of(room.course, "quiz", "s2").days_late == 2
