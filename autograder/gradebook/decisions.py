@@ -95,6 +95,13 @@ def in_force(
     return {student: made for student, made in latest.items() if made.value is not None}
 
 
+def for_the_class(db: Connection, assignment: str, *kinds: Kind) -> dict[Kind, Any]:
+    """The values in force of these kinds, in one query."""
+    query = select(decision.c.kind, decision.c.value).filter_by(assignment=assignment, student=CLASS)
+    rows = db.execute(query.where(decision.c.kind.in_(kinds)).order_by(decision.c.id))
+    return dict.fromkeys(kinds) | {kind: json.loads(value) for kind, value in rows}
+
+
 def latest_decision(db: Connection, assignment: str, *, but: tuple[Kind, ...]) -> tuple[object, ...]:
     """Changes with each decision of any other kind."""
     others = (decision.c.assignment == assignment, decision.c.kind.not_in(but))

@@ -19,6 +19,13 @@ def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, St
     return {person.id: person for person in _read(db) if person.enrolled or with_leavers}
 
 
+def enrolled_ids(db: Connection) -> list[str]:
+    """The keys of `read_students`, at a fraction of its cost."""
+    leavers = select(enrolment.c.id).where(enrolment.c.enrolled.is_(False))
+    ids = db.scalars(select(student.c.id).where(student.c.id.not_in(leavers))).all()
+    return sorted(id for id in ids if not is_team(id))
+
+
 def read_student(db: Connection, id: str) -> Student | None:
     return next(iter(_read(db, student.c.id == id)), None)
 

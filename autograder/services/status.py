@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from autograder.gradebook.database import transaction
@@ -45,7 +46,11 @@ class Standing:
     copying: Copying
 
     def count(self, *statuses: Status) -> int:
-        return sum(mark.status in statuses for mark in self.marks)
+        return sum(self._statuses[status] for status in statuses)
+
+    @cached_property
+    def _statuses(self) -> Counter[Status]:
+        return Counter(mark.status for mark in self.marks)
 
     @property
     def held(self) -> int:
@@ -54,11 +59,9 @@ class Standing:
     @property
     def to_mark(self) -> int:
         """Students with an answer that waits for a marker, even beside one that is held."""
-        return sum(
-            mark.status in ("needs-marking", "grader-error")
-            and any(verdict.outcome == "needs-marking" for verdict in mark.questions.values())
-            for mark in self.marks
-        )
+        unsettled = (mark.questions.values() for mark in self.marks if mark.status == "grader-error")
+        beside = sum(any(verdict.outcome == "needs-marking" for verdict in own) for own in unsettled)
+        return self.count("needs-marking") + beside
 
     @property
     def to_publish(self) -> int:
@@ -124,15 +127,18 @@ def glance_at(course: Course, assignment: str, reader: Person) -> Standing:
 def _counted(course: Course, assignment: str, marks: list[Mark]) -> Standing:
     notebooks, with_page = notebooks_of(course, assignment), _with_page(course, assignment, marks)
     with transaction(course) as db:
-        deadlines, life = Deadlines.read(db, assignment), Life.read(db, course, assignment)
+        deadlines = Deadlines.read(db, assignment)
+        life = Life.read(db, course, assignment, deadlines)
     unseen = [mark.owner for mark in marks if not _shows_work(mark)]
     submitters = changed_at(course.step("submitted"), unseen, assignment)
+    # Personal work is graded on the data that were released, so only the others need a look at the disk.
+    in_doubt = [mark.student.id for mark in marks if not (notebooks.personal and mark.questions)]
     return Standing(
         assignment,
         templated=notebooks.personal,
         marks=marks,
         whole_class=True,
-        released=notebooks.reach([mark.student.id for mark in marks]),
+        released=len(marks) - len(in_doubt) + notebooks.reach(in_doubt),
         deadlines=deadlines,
         life=life,
         submitted=sum(_shows_work(mark) or mark.owner in submitters for mark in marks),

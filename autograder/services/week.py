@@ -6,7 +6,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, has_decision, in_force
 from autograder.gradebook.history import described_collect
 from autograder.gradebook.layout import known_assignments
-from autograder.gradebook.students import read_students
+from autograder.gradebook.students import enrolled_ids
 from autograder.gradebook.tasks import Task, last_finished_tasks, unfinished_tasks
 from autograder.intake.journal import Journal
 from autograder.model.course import Course
@@ -56,7 +56,7 @@ class Week:
 def read_home(course: Course, reader: Person) -> Home:
     with transaction(course) as db:
         names = known_assignments(db).intersection(course.assignments())
-        has_students = bool(read_students(db))
+        has_students = bool(enrolled_ids(db))
     overviews, unreadable = [], {}
     for name in sorted(names):
         try:

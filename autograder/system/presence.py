@@ -14,3 +14,7 @@ def changed_at(folder: Path, names: Iterable[str], inner: str) -> dict[str, int]
         except OSError:
             continue
     return found
+
+
+def names_in(folder: Path) -> list[str]:
+    return os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select, update
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.database import from_stored, to_stored
-from autograder.gradebook.decisions import CLASS, Kind, decide, in_force
+from autograder.gradebook.decisions import CLASS, decide, for_the_class, in_force
 from autograder.gradebook.layout import assignment_id
 from autograder.gradebook.modes import Exam, read_exam
 from autograder.gradebook.teams import Teams
@@ -57,19 +57,18 @@ class Deadlines:
             if for_class and own < for_class and student not in extensions:
                 early.add(student)
             extensions[student] = max(own, extensions.get(student, own))
-        penalty = in_force(db, assignment, "penalty").get(CLASS)
-        grace = in_force(db, assignment, "grace").get(CLASS)
+        terms = for_the_class(db, assignment, "penalty", "grace", "opening", "cut-off")
         zone = db.info["course"].settings.timezone
         return cls(
             common,
             extensions,
-            penalty.value if penalty else 0,
+            terms["penalty"] or 0,
             zone,
             frozenset(early),
             Teams.read(db, assignment),
-            _class_moment(db, assignment, "opening"),
-            _class_moment(db, assignment, "cut-off"),
-            timedelta(minutes=grace.value if grace else 0),
+            _moment(terms["opening"]),
+            _moment(terms["cut-off"]),
+            timedelta(minutes=terms["grace"] or 0),
             read_exam(db, assignment),
         )
 
@@ -131,9 +130,8 @@ class Deadlines:
         return max(1, math.ceil((local_sent - local_due) / timedelta(days=1)))
 
 
-def _class_moment(db: Connection, assignment: str, kind: Kind) -> datetime | None:
-    made = in_force(db, assignment, kind).get(CLASS)
-    return datetime.fromisoformat(made.value) if made else None
+def _moment(stored: str | None) -> datetime | None:
+    return datetime.fromisoformat(stored) if stored else None
 
 
 def platform_deadlines(db: Connection, assignment: str) -> dict[str, datetime]:

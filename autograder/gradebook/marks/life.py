@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from autograder.gradebook.decisions import CLASS, Decision, decide, in_force
 from autograder.gradebook.marks.deadlines import Deadlines
-from autograder.gradebook.students import read_students
+from autograder.gradebook.students import enrolled_ids, read_students
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
 from autograder.model.course import Course
@@ -29,8 +29,8 @@ class Life:
     is_exam: bool = False
 
     @classmethod
-    def read(cls, db: Connection, course: Course, assignment: str) -> "Life":
-        deadlines, roster = Deadlines.read(db, assignment), list(read_students(db))
+    def read(cls, db: Connection, course: Course, assignment: str, deadlines: Deadlines | None = None) -> "Life":
+        deadlines, roster = deadlines or Deadlines.read(db, assignment), enrolled_ids(db)
         teams, now = deadlines.teams, datetime.now(UTC)
         closing = in_force(db, assignment, "closed").get(CLASS)
         open_until = still_at_work(db, deadlines, roster, closing, now)
@@ -118,9 +118,9 @@ def still_at_work(
 def _still_to_come(
     db: Connection, deadlines: Deadlines, students: list[str], now: datetime
 ) -> dict[str, datetime]:
-    ends = {
-        id: end for id in (CLASS, *students) if (end := deadlines.of(id)) and deadlines.is_on_time(now, end)
-    }
+    given = {id: end for id in (CLASS, *students) if (end := deadlines.of(id))}
+    running = {end for end in set(given.values()) if deadlines.is_on_time(now, end)}
+    ends = {id: end for id, end in given.items() if end in running}
     # The platform's date for the class sets no penalty, but until then students take it that they have time.
     if on_platform := in_force(db, deadlines.teams.assignment, "platform-deadline").get(CLASS):
         end = datetime.fromisoformat(on_platform.value)

@@ -14,7 +14,7 @@ from autograder.model.course import TEXTBOOK, Course
 from autograder.model.note import Note
 from autograder.services.concerns.concern import Concern
 from autograder.services.status import Standing
-from autograder.system.presence import changed_at
+from autograder.system.presence import changed_at, names_in
 
 MOST_NOTEBOOKS = 20  # to choose from
 
@@ -31,7 +31,9 @@ def find(course: Course, standing: Standing) -> Iterator[Concern]:
     owners = {mark.owner: mark for mark in one_per_owner(standing.marks)}
     undecided = {mark.owner for mark in standing.marks if mark.status in ("unreadable", "grader-error")}
     for mark in owners.values():
-        yield from _on_submission(course, name, mark, mark.owner in undecided)
+        is_undecided, result = mark.owner in undecided, mark.result
+        if is_undecided or mark.doubts or (result and (result.flags or result.repairs)):
+            yield from _on_submission(course, name, mark, is_undecided)
     for owner, finding in standing.copying.findings:
         if owner in owners:
             yield _noted("copying", owner, Note("flag", finding), owners[owner].work)
@@ -86,7 +88,7 @@ def _strangers(course: Course, standing: Standing) -> Iterator[Concern]:
     """Work in submitted/ under a name that is nobody's. A leaver whose work was graded is no stranger."""
     name, teams, folder = standing.assignment, standing.life.teams, course.step("submitted")
     known = {TEXTBOOK, *teams.all, *teams.by_member, *(mark.student.id for mark in standing.marks)}
-    others = {path.name for path in folder.iterdir()} - known if folder.is_dir() else set()
+    others = set(names_in(folder)) - known
     if not (senders := changed_at(folder, others, f"{name}/")):
         return
     with transaction(course) as db:
