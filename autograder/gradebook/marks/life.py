@@ -29,7 +29,9 @@ class Life:
     is_exam: bool = False
 
     @classmethod
-    def read(cls, db: Connection, course: Course, assignment: str, deadlines: Deadlines | None = None) -> "Life":
+    def read(
+        cls, db: Connection, course: Course, assignment: str, deadlines: Deadlines | None = None
+    ) -> "Life":
         deadlines, roster = deadlines or Deadlines.read(db, assignment), enrolled_ids(db)
         teams, now = deadlines.teams, datetime.now(UTC)
         closing = in_force(db, assignment, "closed").get(CLASS)
