@@ -1,5 +1,6 @@
 """The whole class's marks, for pages."""
 
+import gc
 from contextlib import suppress
 
 from autograder.gradebook.database import transaction
@@ -27,3 +28,4 @@ def warm_marks(course: Course) -> None:
     with suppress(Problem, OSError):
         for assignment in released_assignments(course):
             current_marks(course, assignment)
+    gc.freeze()  # or every full collection would walk the whole class's verdicts, in the middle of some page
