@@ -57,6 +57,7 @@ def lti(
     send: Annotated[
         bool, _flag("--send", MARKS, "Send published marks now. A server does it unasked.")
     ] = False,
+    resend: Annotated[bool, _flag("--resend", MARKS, "Send every mark again, as after a restore.")] = False,
 ) -> None:
     """Connect to a learning platform by LTI 1.3, or show how the connection stands."""
     from autograder.model.lti import Registration
@@ -89,10 +90,10 @@ def lti(
         _roster(course, apply, sync)
     if column:
         say("\n".join(marks.add_platform_column.run(course, column, no_stages).lines))
-    if send:
-        marks.retry_now(course)
+    if send or resend:
+        marks.retry_now(course, everything=resend)
         say(f"{counted(marks.send_marks(course), 'mark')} sent or withdrawn.")
-    if _say_standing(course) and send:
+    if _say_standing(course) and (send or resend):
         raise typer.Exit(1)
 
 

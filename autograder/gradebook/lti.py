@@ -1,6 +1,7 @@
 """The connection to a learning platform: its set-up, its users, the marks sent to it, and tokens that are spent."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import msgspec
@@ -68,6 +69,12 @@ def save_deliveries(db: Connection, deliveries: Iterable[Delivery]) -> None:
         db.execute(delete(lti_delivery).filter_by(**cell))
         row = {"student": delivery.student, "failed": delivery.failure is not None, "body": _json(delivery)}
         db.execute(insert(lti_delivery), cell | row)
+
+
+def doubt_deliveries(db: Connection) -> None:
+    """The platform may no longer hold what we noted, so every cell is sent again."""
+    bodies = list(db.scalars(select(lti_delivery.c.body)))
+    save_deliveries(db, (replace(msgspec.json.decode(body, type=Delivery), sure=False) for body in bodies))
 
 
 def forget_deliveries(db: Connection, columns: Iterable[str]) -> None:

@@ -136,6 +136,7 @@ def test_an_unknown_student_is_kept_until_staff_settle_it(site, moodle):
     assert refused(moodle.launch(student, claims), "you have done nothing wrong")
     page = instructor.get(PAGE)
     assert "<b>@example.org · user 5 Only the name or the username is that of s2" in page.words
+    assert "cannot come in until you say" in instructor.get("/assignments/quiz").words
     instructor.post(f"{PAGE}/users/staff", {"user": "5", "account": "instructor"}, status=409)
     instructor.post(f"{PAGE}/users/student", {"user": "5", "id": "nobody"}, status=409)
     instructor.post(f"{PAGE}/users/student", {"user": "5", "id": "s2"})

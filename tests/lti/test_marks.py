@@ -49,9 +49,15 @@ def said(room):
 
 
 def test_only_final_published_marks_go_and_every_change_follows(room, site, launched):
+    students = {n: site.student(f"s{n}") for n in "123"}
+
     def after(*command):
         room.run(*command)
         send_marks(room.course)
+        seeing = {
+            n for n, student in students.items() if student.get("/my/quiz").soup.select("#mark .figure")
+        }
+        assert launched.grades.keys() == seeing
         return launched.grades
 
     assert after("status") == {}
@@ -87,11 +93,15 @@ def test_a_failure_waits_longer_each_time_and_is_shown_until_it_ends(room, site,
     del published.replies[SCORES]
     assert send_marks(room.course) == 0
     instructor = site.instructor()
-    for path in (PAGE,):
+    for path in (PAGE, "/assignments/quiz"):
         assert "2 marks are not up to date on the platform (s1, s2)" in instructor.get(path).words
         assert "503 Service Unavailable" in instructor.get(path).words
     instructor.post(f"{PAGE}/retry")
     assert (send_marks(room.course), said(room)) == (2, "")
+    published.grades.clear()  # the platform is restored from its backup
+    instructor.post(f"{PAGE}/retry", {"everything": "1"})
+    send_marks(room.course)
+    assert published.grades == {"1": 16, "2": 0}
     assert TOKEN.encode() not in (room.root / "gradebook.db").read_bytes()
 
 

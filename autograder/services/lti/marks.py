@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from autograder.gradebook import lti as stored
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import record_change
+from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.life import Life
 from autograder.language.message import Message, to_plain
 from autograder.lti.client import Client
@@ -34,7 +35,7 @@ from autograder.services.tasks import Outcome, task, unfinished_tasks
 from autograder.system.progress import Stages
 
 LOOK_EVERY_SECONDS = 3
-REST_PER_CPU_SECOND = 30  # so that comparing a large class leaves the processor to grading
+REST_PER_CPU_SECOND = 10  # so that comparing a large class leaves the processor to grading
 READ_COLUMNS_EVERY = timedelta(minutes=10)
 
 
@@ -67,10 +68,12 @@ def send_marks(course: Course) -> int:
         return sum(_send_assignment(course, client, name) for name in released_assignments(course))
 
 
-def retry_now(course: Course) -> None:
+def retry_now(course: Course, *, everything: bool = False) -> None:
     """The next round waits for nothing, and looks for new columns."""
     with transaction(course, write=True) as db:
         stored.save_setup(db, replace(required_setup(db), columns_read=None))
+        if everything:
+            stored.doubt_deliveries(db)
         stored.save_deliveries(db, [replace(cell, retry_at=None) for cell in stored.failed_deliveries(db)])
 
 
@@ -89,13 +92,16 @@ def add_platform_column(course: Course, assignment: str, stages: Stages) -> Outc
 
 
 def published_scores(course: Course, assignment: str) -> dict[str, Score | None]:
-    """For each enrolled student, the final mark that they can see."""
+    """For each enrolled student, the final mark that their own page shows: `my_work.published`, for a whole class."""
     with transaction(course) as db:
-        life = Life.read(db, course, assignment)
+        life, opens = Life.read(db, course, assignment), Deadlines.read(db, assignment).opens
+    is_open = opens is None or opens <= datetime.now(UTC)
     scores: dict[str, Score | None] = {}
     for mark in current_marks(course, assignment):
         scores[mark.student.id] = None
-        if mark.score is not None and mark.max_score > 0 and is_current(course, assignment, mark, life):
+        if mark.score is None or not (is_open and mark.max_score):
+            continue
+        if is_current(course, assignment, mark, life):
             scores[mark.student.id] = Score(mark.score, mark.max_score)
     return scores
 

@@ -1,6 +1,6 @@
 """Coming in from the platform. `services/lti/launching.py` tells the steps."""
 
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, jsonify, redirect, request, url_for
 from werkzeug import Response
@@ -65,5 +65,5 @@ def launch() -> Response:
 def enter() -> Response:
     person, assignment = launching.enter(course(), request.args.get("ticket", ""), request.cookies)
     sign_in(person)
-    home, works = ("/my", "/my") if person.role == "student" else ("/", "/assignments")
-    return redirect(request.script_root + (f"{works}/{quote(assignment)}" if assignment else home), 303)
+    home, work = ("mine.home", "mine.work") if person.role == "student" else ("home.show", "week.show")
+    return redirect(url_for(work, assignment=assignment) if assignment else url_for(home), 303)

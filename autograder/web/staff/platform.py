@@ -82,7 +82,7 @@ def disconnect() -> Response:
 @pages.post("/retry")
 @for_instructors
 def retry() -> Response:
-    marks.retry_now(course())
+    marks.retry_now(course(), everything="everything" in request.form)
     return _back(Message("lti.retrying"))
 
 
