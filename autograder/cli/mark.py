@@ -71,10 +71,8 @@ def score(
         old.comment if comment is None else comment,
         [int(id) for id in item if id != NONE] if item else old.items,
     )
-    with showing(
-        save_answer(course, assignment, question, student, marker, Entered(given, answer.version))
-    ) as saved:
-        answer = saved or answer
+    with showing(save_answer(course, assignment, question, student, marker, Entered(given, answer.version))):
+        answer = read_answer(course, assignment, question, student, marker)
         say(
             f"{question}: "
             + ("no mark" if answer.score is None else f"{answer.score:g} out of {answer.points:g}")

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cache
 
@@ -24,6 +25,8 @@ ADVICE = {
     "not a database": "Restore it from your backup",
 }
 
+_idle: ContextVar[dict[Engine, Connection] | None] = ContextVar("idle connections", default=None)
+
 
 @contextmanager
 def transaction(course: Course, *, write: bool = False, url: str | None = None) -> Iterator[Connection]:
@@ -37,13 +40,14 @@ def transaction(course: Course, *, write: bool = False, url: str | None = None) 
         await_replacement(course)
     engine = _engine(url or course.db_url)
     try:
-        with engine.connect() as db:
+        with engine.connect() if url else _connection(engine) as db:  # another's file may be moved
             db.info["course"] = course  # stored times are counted and shown in its zone
             _begin(db, write=write)
-            if stored_format(db, _name(engine)) != FORMAT:
+            if (write or "checked" not in db.info) and stored_format(db, _name(engine)) != FORMAT:
                 db.rollback()
                 _make_current(db, announce=url is None)
                 _begin(db, write=write)
+            db.info["checked"] = True
             yield db
             db.commit()
     except (IntegrityError, ProgrammingError):
@@ -57,6 +61,30 @@ def transaction(course: Course, *, write: bool = False, url: str | None = None) 
         raise Problem(
             Message("gradebook.unusable", engine=_name(engine), cause=cause, advice=advice)
         ) from error
+
+
+@contextmanager
+def sharing_connection() -> Iterator[None]:
+    """The block's transactions take turns on one connection, which is quicker. It must not fork."""
+    idle: dict[Engine, Connection] = {}
+    earlier = _idle.set(idle)
+    try:
+        yield
+    finally:
+        _idle.reset(earlier)
+        for db in idle.values():
+            db.close()
+
+
+@contextmanager
+def _connection(engine: Engine) -> Iterator[Connection]:
+    idle = _idle.get()
+    with ExitStack() as closing:
+        db = closing.enter_context(idle.pop(engine) if idle and engine in idle else engine.connect())
+        yield db
+        if idle is not None and engine not in idle:  # after an error, it is closed
+            idle[engine] = db
+            closing.pop_all()
 
 
 def to_stored(moment: datetime | None) -> datetime | None:

@@ -30,6 +30,15 @@ def read_student(db: Connection, id: str) -> Student | None:
     return next(iter(_read(db, student.c.id == id)), None)
 
 
+def read_groups(db: Connection) -> dict[str, str]:
+    """Each enrolled student's tutorial group, far quicker than the whole roster."""
+    query = select(student.c.id, enrolment.c.tutorial_group).outerjoin(
+        enrolment, enrolment.c.id == student.c.id
+    )
+    rows = db.execute(query.where(enrolment.c.enrolled.is_not(False))).all()
+    return {id: group or "" for id, group in rows if not is_team(id)}
+
+
 def _read(db: Connection, *conditions: ColumnElement[bool]) -> list[Student]:
     ours = enrolment.c["language", "enrolled", "keys", "tutorial_group", "team", "kernel"]
     rows = db.execute(

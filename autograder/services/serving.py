@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from autograder.gradebook.database import sharing_connection as sharing_connection
 from autograder.gradebook.database import transaction
 from autograder.language.message import Message
 from autograder.model.course import Course

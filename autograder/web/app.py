@@ -11,6 +11,7 @@ from jinja2 import StrictUndefined
 
 from autograder.model.course import Course
 from autograder.services.accounts import signing_key
+from autograder.services.serving import sharing_connection
 from autograder.web import context, menus, sign_in, staff, student, wording
 from autograder.web.access import guard, may_open
 from autograder.web.errors import MB, explain_errors
@@ -71,6 +72,7 @@ def create_app(course: Course, address: str | None = None) -> Flask:
 
 def _begin() -> None:
     g.contexts = ExitStack()
+    g.contexts.enter_context(sharing_connection())
 
 
 def _end(error: BaseException | None) -> None:

@@ -1,5 +1,6 @@
 """Answer requests until stopped."""
 
+import gc
 import logging
 import resource
 import signal
@@ -70,6 +71,7 @@ def serve(
             raise Problem(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         for listener in listeners.values():
             listener.channel_class = Channel
+        gc.freeze()  # or each full collection would pause a page to walk all that was imported
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         threading.Thread(target=warm_marks, args=(course,), daemon=True).start()
         threading.Thread(target=server.run, daemon=True).start()

@@ -12,6 +12,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from tests.bridge.stock import nbgrader
+from tests.marking.markers import Tab
+from tests.web.site import Site
 
 
 def binaries():
@@ -89,6 +91,11 @@ def test_a_term(new_classroom, db_url):
     history = room.run("history", "quiz").out
     for event in ("why: no mark → 3", "no remedy given", "why: no mark → 1", "richer: 1 → 3", "extension"):
         assert event in history
+
+    tab = Tab.open(Site(room).instructor(), "s1").add("No remedy", "2", score="", comment="a\0b")
+    assert "Answer 1 of 2" in tab.page.words
+    assert "15 out of 17" in tab.text("#totals")
+    room.run("rubric", "quiz", "why", "--item", tab.items[0], "--points", "-1")
 
     nbgrader(room, "db", "upgrade")
     nbgrader(room, "export")

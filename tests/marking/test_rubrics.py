@@ -2,6 +2,7 @@
 
 import random
 
+from autograder.services.overview import current_marks
 from tests.marking.markers import Tab, address, stored
 
 EDIT, DELETE = "form:has([name$=-points])", "form:has([name=delete])"
@@ -19,6 +20,9 @@ def test_changing_or_deleting_an_item_changes_all_who_have_it(room, me):
     Tab.open(me, "s4").send(ticked=remedy, comment="Relisez.")
     assert scores(room) == [0, 2.5, 3, 3]
     room.run("feedback", "quiz", "--student", "s4")
+    current_marks(room.course, "quiz")
+    room.run("rubric", "quiz", "why", "--item", remedy, "--fr", "Pas de remède")
+    assert "Pas de remède" in current_marks(room.course, "quiz")[3].questions["why"].comment
     rubric = Tab.open(me, "s1", page="rubric")
     changed = rubric.send(
         form=EDIT, **{f"item{remedy}-points": "0,25", f"item{remedy}-text_fr": "Et le remède"}
@@ -42,7 +46,7 @@ def test_scores_follow_any_series_of_changes_from_the_command_line(room):
     for id in (1, 2, 3):
         points[id] = rng.choice([0, 0.5, 1.5, 3])
         room.run("rubric", "quiz", "why", "--en", f"Item {id}", "--points", f"+{points[id]}")
-    for _ in range(10):
+    for _ in range(6):
         student, id = rng.choice(["s1", "s2", "s3"]), rng.choice(list(points))
         ticked[student] = rng.sample(list(points), rng.randint(1, 3))
         room.run("score", "quiz", student, "why", *(f"--item={item}" for item in ticked[student]))

@@ -32,7 +32,8 @@ def test_a_decimal_comma_is_a_half_and_what_is_out_of_range_is_refused(room, me)
 
 @pytest.mark.parametrize("extra", [30000, -30000, float("inf")])
 def test_another_programs_boundless_extra_credit_is_a_doubt(room, me, extra):
-    write_elsewhere(room, "s1", manual_score=3, extra_credit=extra)
+    assert "3 to mark" in Tab.open(me, "s1").send(score="3").page.words
+    write_elsewhere(room, "s1", extra_credit=extra)
     assert (room.export()["s1"]["status"], room.export()["s1"]["score"]) == ("needs-marking", None)
     assert "takes at most 4 of extra credit" in room.run("status", "quiz").out
     tab = Tab.open(me, "s1")

@@ -56,6 +56,9 @@ class Given:
         text = comment.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd").strip()
         return cls(_typeable(score), _typeable(extra) or None, text, tuple(sorted(set(items))))
 
+    def score_with(self, items: Sequence[Item], out_of: float) -> float | None:
+        return score_of(items, out_of) if self.score is None and items else self.score
+
     @property
     def is_empty(self) -> bool:
         return self == Given()
@@ -170,8 +173,8 @@ def give(
     version: str,
     rubric: Sequence[Item],
     reason: str = "",
-) -> None:
-    """Call it in the transaction that read the answer. Sending the same again changes nothing."""
+) -> float | None:
+    """Call it in the transaction that read the answer. Gives its score. Sending the same again changes nothing."""
     if not answer.ready:
         raise Refused(Message("marking.not-ready"))
     if version.partition(".")[0] != answer.digest:
@@ -179,7 +182,7 @@ def give(
     old, new = answer.by_hand, _resolved(answer, given, rubric)
     items = new.ticks.live if new.ticks else []
     if (old.score, old.extra, old.comment, answer.items) == (new.score, new.extra, new.comment, items):
-        return
+        return answer.score
     if version != answer.version:
         raise Outdated(Message("marking.marked-meanwhile"))
     waiting = new.score is None and (
@@ -200,6 +203,8 @@ def give(
         _store_comment(db, answer, new.comment)
         key = "marking.comment-given" if new.comment else "marking.comment-removed"
         record_change(db, assignment, Message(key, question=name, text=given.comment), answer.owner, reason)
+    grade = Grade(answer.grade.id, answer.grade.auto, new.score, new.extra, waiting)
+    return None if waiting else with_extra(grade)
 
 
 def last_marker(db: Connection, assignment: str, answer: Answer) -> tuple[str, datetime] | None:
@@ -238,7 +243,7 @@ def _resolved(answer: Answer, given: Given, rubric: Sequence[Item]) -> ByHand:
     if len(given.comment) > LONGEST_COMMENT:
         raise Refused(Message("marking.comment-too-long", limit=LONGEST_COMMENT))
     if given.score is None:
-        score = score_of(items, answer.points) if items else None
+        score = given.score_with(items, answer.points)
     else:
         score = old.score if given.score == shown.score else min(given.score, answer.points)
     return ByHand(

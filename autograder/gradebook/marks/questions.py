@@ -1,16 +1,9 @@
-"""The questions that a person can mark, and where each answer stands. No student's result is loaded here."""
+"""The questions that a person can mark, and the cells that carry their scores and comments."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, Connection, cast, select, type_coerce
-
-from autograder.gradebook import tables as t
-from autograder.gradebook.aside import DROPPED, UNREAD
 from autograder.gradebook.layout import Layout
-from autograder.gradebook.marks.bounds import awaits_a_person, doubt_about, with_extra
-from autograder.gradebook.scores import Grade, comment_cells
+from autograder.gradebook.scores import comment_cells
 
 
 @dataclass(frozen=True)
@@ -23,13 +16,6 @@ class Question:
     comment_cell: str
     points: float
     written: bool
-
-
-class Standing(NamedTuple):
-    owner: str
-    score: float | None  # with extra credit; None while it waits for a person
-    by_hand: bool
-    digest: str | None  # the same for identical answers; None if stock nbgrader graded it
 
 
 def questions_of(layout: Layout, *, templated: bool) -> dict[str, Question]:
@@ -51,31 +37,3 @@ def questions_of(layout: Layout, *, templated: bool) -> dict[str, Question]:
             written=(slot.notebook, slot.name) in answered,
         )
     return questions
-
-
-def read_standings(db: Connection, layout: Layout, question: Question) -> Sequence[Standing]:
-    """Of everyone who was asked it, and whose work could be read."""
-    memory: Any = (type_coerce if db.dialect.name == "sqlite" else cast)(t.result.c.manual, JSON)
-    its_result = (t.result.c.assignment == layout.name) & (t.result.c.student == t.submission.c.student_id)
-    query = (
-        select(
-            t.submission.c.student_id,
-            memory[("on", question.cell, 0)].as_string(),
-            *t.grade.c["id", "auto_score", "manual_score", "extra_credit", "needs_manual_grade"],
-        )
-        .join(t.submitted_notebook, t.submitted_notebook.c.assignment_id == t.submission.c.id)
-        .join(t.grade, t.grade.c.notebook_id == t.submitted_notebook.c.id)
-        .outerjoin(t.result, its_result)
-        .where(t.submission.c.assignment_id == layout.id, t.grade.c.cell_id == question.cell)
-        .where(t.submitted_notebook.c.notebook_id == question.notebook_id)
-        .where(memory[UNREAD].as_string().is_(None))
-    )
-    standings, total = [], layout.max_score
-    for owner, digest, *scores in db.execute(query).all():
-        if digest and digest.startswith(DROPPED):
-            continue
-        grade = Grade(*scores)
-        waits = awaits_a_person(grade) or doubt_about(grade, question.name, question.points, total)
-        score = None if waits else with_extra(grade)
-        standings.append(Standing(owner, score, grade.manual is not None and not waits, digest))
-    return standings

@@ -62,8 +62,7 @@ class Display:
     def code(self, source: str, language: str) -> Markup:
         if not source.strip():
             return Markup()
-        coloured = highlight(shortened(self.masked(source), LONGEST_CODE), _lexer(language), FORMATTER)
-        return Markup("<pre><code>{}</code></pre>").format(Markup(coloured.rstrip()))
+        return _coloured(shortened(self.masked(source), LONGEST_CODE), language)
 
     def _outputs(self, outputs: Iterable[Node]) -> Iterator[Markup]:
         for output in outputs:
@@ -108,6 +107,13 @@ def squeezed(text: str) -> str:
 
 def _text(content: Any) -> str:
     return "".join(map(str, content)) if isinstance(content, list) else str(content or "")
+
+
+@lru_cache(maxsize=1024)  # most of a class is given the same code
+def _coloured(source: str, language: str) -> Markup:
+    return Markup("<pre><code>{}</code></pre>").format(
+        Markup(highlight(source, _lexer(language), FORMATTER).rstrip())
+    )
 
 
 @lru_cache(maxsize=16)

@@ -104,7 +104,8 @@ class TemplatedPaper:
                 shown.append(prose(self._pictures.get(cell.id, cell.source), trusted=True))
             elif cell.role in ("data", "given"):
                 source = f"{', '.join(cell.data)} …" if cell.data and is_folded(cell.source) else cell.source
-                shown.append(self.display.code(source, self._autograded.language))
+                # Colouring hundreds of numbers is slow, and tells nothing.
+                shown.append(self.display.code(source, "text" if cell.data else self._autograded.language))
         return shown
 
     def earlier(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Whose answers a marker may see, in which order, and by what names."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from sqlalchemy import Connection
@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 from autograder.gradebook.decisions import in_force
 from autograder.gradebook.layout import Layout, read_layout
 from autograder.gradebook.marks.answers import Answer, read_answers
-from autograder.gradebook.marks.questions import Question, Standing, questions_of, read_standings
-from autograder.gradebook.students import read_student, read_students
+from autograder.gradebook.marks.questions import Question, questions_of
+from autograder.gradebook.marks.standings import Stamps, Standing, read_stamps, read_standings
+from autograder.gradebook.students import read_groups, read_student, read_students
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
 from autograder.model.course import Course
@@ -41,6 +42,7 @@ class Desk:
     course: Course
     assignment: str
     marker: Marker
+    _students: dict[str, Student | None] = field(default_factory=dict)
 
     @cached_property
     def layout(self) -> Layout:
@@ -55,13 +57,19 @@ class Desk:
         return Teams.read(self.db, self.assignment)
 
     @cached_property
-    def roster(self) -> dict[str, Student]:
-        return read_students(self.db)
+    def _stamps(self) -> Stamps:
+        return read_stamps(self.db, self.assignment)
 
     @cached_property
     def addresses(self) -> dict[str, str]:
         """By owner, of all whom the marker looks after."""
-        seen = (id for id, student in self.roster.items() if self.marker.person.looks_after(student))
+        groups = read_groups(self.db)
+        theirs = {
+            group
+            for group in set(groups.values())
+            if self.marker.person.looks_after(Student("", group=group))
+        }
+        seen = (id for id, group in groups.items() if group in theirs)
         return {owner: self.address_of(owner) for owner in self.teams.owners_of(seen)}
 
     @cached_property
@@ -93,11 +101,14 @@ class Desk:
             raise NotFound(Message("marking.no-such-answer"))
         return owner
 
+    def read_roster(self) -> None:
+        """Before naming many students, who would each cost a query."""
+        self._students.update(read_students(self.db, with_leavers=True))
+
     def members(self, owner: str) -> list[Student]:
         ids = self.teams.students_of(owner)
-        # One student is not worth reading the roster for.
-        found = (self.roster.get(id) if "roster" in vars(self) else read_student(self.db, id) for id in ids)
-        return [student for student in found if student and student.enrolled]
+        self._students.update({id: read_student(self.db, id) for id in ids if id not in self._students})
+        return [student for id in ids if (student := self._students[id]) and student.enrolled]
 
     def name_of(self, owner: str) -> str:
         if self.marker.hides_names:
@@ -107,8 +118,8 @@ class Desk:
 
     def standings(self, question: Question) -> list[Standing]:
         """With names hidden, the order says nothing of them either."""
-        seen = [it for it in read_standings(self.db, self.layout, question) if it.owner in self.addresses]
-        return sorted(seen, key=lambda standing: self.addresses[standing.owner])
+        everyone, addresses = read_standings(self.db, self.layout, question, self._stamps), self.addresses
+        return sorted((it for it in everyone if it.owner in addresses), key=lambda it: addresses[it.owner])
 
     def waits(self, standing: Standing) -> bool:
         """An answer need not be marked if an override or an excuse has settled its students' marks."""

@@ -63,6 +63,7 @@ def read_identical(
             identical_to(answer, desk.standings(answer.question)), key=lambda standing: standing.by_hand
         )
         owners = [standing.owner for standing in others[(page - 1) * AT_ONCE : page * AT_ONCE]]
+        desk.read_roster()
         answers = [answer, *desk.answers(answer.question, owners).values()]
     # Files are read once the gradebook is free again.
     original, *twins = (_twin(desk, each, paper_of(desk, each)) for each in answers)

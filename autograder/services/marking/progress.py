@@ -97,6 +97,7 @@ def list_answers(
     """All of them, or those that have one rubric item."""
     with transaction(course) as db:
         desk = Desk(db, course, assignment, marker)
+        desk.read_roster()
         having = set(holders(db, assignment).get(item, ())) if item else None
         return [
             Listed(

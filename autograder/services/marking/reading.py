@@ -8,8 +8,8 @@ from markupsafe import Markup
 from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.answers import Answer as Answer
 from autograder.gradebook.marks.answers import last_marker
-from autograder.gradebook.marks.questions import Standing
 from autograder.gradebook.marks.reading import Mark, read_marks
+from autograder.gradebook.marks.standings import Standing
 from autograder.gradebook.rubric import Item, rubric_of
 from autograder.language.message import Message, worded
 from autograder.language.numbers import in_prose

@@ -22,6 +22,12 @@ class Entered:
     insists: bool = False  # the marker has seen what changed, and sends this over it
 
 
+@dataclass(frozen=True)
+class Saved:
+    score: float | None  # with any extra credit
+    points: float
+
+
 def read_answer(course: Course, assignment: str, name: str, address: str, marker: Marker) -> Answer:
     with transaction(course) as db:
         desk = Desk(db, course, assignment, marker)
@@ -30,8 +36,8 @@ def read_answer(course: Course, assignment: str, name: str, address: str, marker
 
 def save_answer(
     course: Course, assignment: str, name: str, address: str, marker: Marker, entered: Entered
-) -> Done[Answer | None]:
-    """Gives the answer as saved. A form that was not touched saves nothing, whatever has changed since."""
+) -> Done[Saved | None]:
+    """A form that was not touched saves nothing, whatever has changed since."""
     given = entered.given
     if is_untouched(given, entered.version) and not (entered.new_item or entered.insists):
         return Done(None, Followed([], None))
@@ -42,7 +48,6 @@ def save_answer(
         if entered.new_item:
             item = find_or_add(desk, question, entered.new_item)
             given = replace(given, items=tuple(sorted({*given.items, item.id})))
-        give(db, assignment, answer, given, entered.version, rubric_of(db, assignment, name))
-        saved = desk.answers(question, [answer.owner])[answer.owner]
+        score = give(db, assignment, answer, given, entered.version, rubric_of(db, assignment, name))
     # Not `changes_course`: a save that fails has changed nothing, and must be told at once.
-    return Done(saved, follow(course, assignment))
+    return Done(Saved(score, answer.points), follow(course, assignment))

@@ -66,15 +66,16 @@ addEventListener("keydown", (event) => {
   if (!form || form.inert) return;
   const typing = event.target.matches("textarea, [type=text]");
   // By its place too, since a French keyboard needs Shift for digits.
-  let key = /^Digit\d$/.test(event.code) ? event.code.at(-1) : event.key.toUpperCase();
+  const key = /^Digit\d$/.test(event.code) ? event.code.at(-1) : event.key.toUpperCase();
   if (event.key === "Escape" && typing) return document.querySelector("h1").focus({ preventScroll: true });
   if (event.key === "Enter" && event.target.matches("#new-item input")) {
     event.preventDefault();
     return form.querySelector("#new-item button").click();
   }
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey || event.target.matches("h1"))) key = "U";
-  else if (typing || event.ctrlKey || event.metaKey || event.altKey || !/^\w$/.test(key)) return;
-  const control = form.querySelector(`[aria-keyshortcuts="${key}"]`);
+  const modified = event.ctrlKey || event.metaKey;
+  const onward = event.key === "Enter" && (modified || event.target.matches("h1"));
+  if (!onward && (typing || modified || event.altKey || !/^\w$/.test(key))) return;
+  const control = onward ? byId("onward") : form.querySelector(`[aria-keyshortcuts="${key}"]`);
   if (!control) return;
   event.preventDefault();
   press(control);

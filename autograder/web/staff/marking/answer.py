@@ -6,7 +6,7 @@ from wtforms import HiddenField, SelectMultipleField, TextAreaField
 
 from autograder.services.marking.progress import address_for, first_answer, next_unmarked
 from autograder.services.marking.reading import Answer, open_answer
-from autograder.services.marking.scoring import Entered, Given, Outdated, Refused, save_answer
+from autograder.services.marking.scoring import Entered, Given, Outdated, Refused, Saved, save_answer
 from autograder.web.access import for_staff
 from autograder.web.context import course
 from autograder.web.forms import NumberField
@@ -129,10 +129,10 @@ def _move_on(assignment: str, question: str, address: str, messages: list[str]) 
     return done(answer_url(assignment, question, address), *messages)
 
 
-def _saved(answer: Answer) -> str:
-    if answer.score is None:
+def _saved(saved: Saved) -> str:
+    if saved.score is None:
         return t("marking.saved-unmarked")
-    return t("marking.saved", score=number(answer.score), points=number(answer.points))
+    return t("marking.saved", score=number(saved.score), points=number(saved.points))
 
 
 def _questions_url(assignment: str) -> str:

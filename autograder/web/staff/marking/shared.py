@@ -20,7 +20,7 @@ pages.add_app_template_filter(as_line)
 
 class ItemForm(Form):
     text_en = StringField("marking.text-en")
-    text_fr = StringField("marking.text-fr", description="marking.text-hint")
+    text_fr = StringField("marking.text-fr")
     points = NumberField("marking.points")
     way = RadioField("marking.way", [Optional()])
 
