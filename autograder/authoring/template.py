@@ -10,6 +10,7 @@ from autograder.authoring.blame import show_place
 from autograder.authoring.exercise import Exercise, Place
 from autograder.authoring.passage import Passage
 from autograder.authoring.sharing import Sequel
+from autograder.language import spoken_kernel
 from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.note import reason_of
@@ -26,8 +27,13 @@ class Section:
     title: str
     body: Passage
     place: Place
-    see: str = ""  # the part of the course to read again
+    readings: dict[str, str] = field(default_factory=dict)  # each `see`, by the kernel that it names, or ""
     notes: list["Section"] = field(default_factory=list)  # of a question: hints, mistakes, worked solution
+
+    @property
+    def see(self) -> str:
+        """What to read again."""
+        return self.readings.get(spoken_kernel(), self.readings.get("", ""))
 
     def notes_of(self, *kinds: str) -> list["Section"]:
         return [note for note in self.notes if note.kind in kinds]
@@ -50,21 +56,21 @@ def read_template(path: Path, language: str, exercise: Exercise) -> Template:
     statement: list[Section] = []
     question: Section | None = None
     subject: Section | None = None  # what a `see` line speaks of
-    exercise_see = ""
+    exercise_readings: dict[str, str] = {}
     for section in _sections(text, path, language):
         if section.kind in IN_STATEMENT:
             statement.append(section)
             if section.kind == "question":
                 question = subject = section
-                section.see = exercise_see
+                section.readings = exercise_readings
         elif section.kind in ABOUT_A_QUESTION and question:
             question.notes.append(section)
             if section.kind == "mistake":
                 subject = section
         elif section.kind == "see" and subject:
-            subject.see = section.body.text
+            subject.readings = _with_reading(subject.readings, section)
         elif section.kind == "see":
-            exercise_see = section.body.text
+            exercise_readings = _with_reading(exercise_readings, section)
         else:
             raise Problem(
                 Message(
@@ -77,6 +83,11 @@ def read_template(path: Path, language: str, exercise: Exercise) -> Template:
             )
     _check_against(exercise, statement, path)
     return Template(statement, {section.name: section for section in statement if section.kind == "question"})
+
+
+def _with_reading(readings: dict[str, str], see: Section) -> dict[str, str]:
+    """A plain `see` is for everyone, so it also replaces the one for R that a question inherits."""
+    return readings | {"r": see.body.text} if see.name == "r" else {"": see.body.text}
 
 
 def _sections(text: str, path: Path, language: str) -> Iterator[Section]:

@@ -13,7 +13,7 @@ from autograder.authoring.passage import given_code
 from autograder.authoring.template import Section
 from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.interface import Writing
-from autograder.language import french_spacing, phrase
+from autograder.language import french_spacing, phrase, spoken_kernel
 from autograder.language.dates import in_words
 from autograder.language.numbers import in_prose
 from autograder.model.ipynb import NUMBERED
@@ -33,10 +33,11 @@ class Addressee:
 def heading(assignment: Assignment, language: str, details: list[str], guide: str, edition: int = 1) -> Cell:
     if assignment.minutes:
         details = [*details, phrase(language, "notebook.minutes", minutes=assignment.minutes)]
+    intro = assignment.intro.get(f"{language}-{spoken_kernel()}", assignment.intro.get(language, ""))
     paragraphs = [
         french_spacing(f"# {assignment.title[language]}", language),
         " · ".join(details),
-        french_spacing(assignment.intro.get(language, "").strip(), language),
+        french_spacing(intro.strip(), language),
         guide,
         f"<!-- riskgrader assignment: {assignment.name}, edition {edition} -->",
     ]

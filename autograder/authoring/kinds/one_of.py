@@ -39,6 +39,9 @@ class OneOf(Expected):
     def alike(self, returned: Any) -> Expected | None:
         return self.first.alike(returned)
 
+    def as_sent(self) -> list[Plain]:
+        return self.first.as_sent()
+
     def share(self, answer: Any) -> float:
         return max(option.share(answer) for option in self.options)
 

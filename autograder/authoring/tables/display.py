@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from autograder.language import numbers
+from autograder.language import numbers, phrase
 
 MOST_COLUMNS = 12
 LONGEST_TEXT = 60  # characters in one cell
@@ -31,11 +31,12 @@ def as_markdown(table: Any, language: str, rows: int) -> str:
 
 
 def _entries(column: Any, language: str) -> list[str]:
+    missing = phrase(language, "tables.missing")
     if column.dtype.kind not in "iuf":
         values = zip(column.tolist(), column.isna(), strict=True)
-        return ["NaN" if gap else _text(str(value).removesuffix(" 00:00:00")) for value, gap in values]
+        return [missing if gap else _text(str(value).removesuffix(" 00:00:00")) for value, gap in values]
     values = zip(column.to_numpy(), column.isna(), strict=True)
-    return ["NaN" if gap else numbers.write(_shortest(value), language) for value, gap in values]
+    return [missing if gap else numbers.write(_shortest(value), language) for value, gap in values]
 
 
 def _shortest(number: Any) -> int | float:
