@@ -1,7 +1,7 @@
 import numpy as np
 
 import reference
-from autograder import Exercise, Lambda, Near, OneOf, require
+from autograder import Exercise, Lambda, Near, OneOf, Position, require
 
 from .skewed import draw_skewed, medians, unsorted_medians
 
@@ -88,9 +88,13 @@ def risks_of(loss, y, constants):
     return loss(y, constants[:, None]).mean(axis=1)
 
 
-def winners(risks, constants):
+def lowest(risks):
     """Under the absolute loss, the constants between two middle salaries all tie."""
-    return OneOf(*constants[np.isclose(risks, risks.min(), rtol=1e-9)])
+    return np.flatnonzero(np.isclose(risks, risks.min(), rtol=1e-9))
+
+
+def winners(risks, constants):
+    return OneOf(*constants[lowest(risks)])
 
 
 @exercise.function(
@@ -117,7 +121,7 @@ def risk_for_constant(loss, y, constants):
 
 @best_by_scan.mistake(credit=0.5)
 def position_for_constant(loss, y, constants):
-    return winners(risks_of(loss, y, constants), np.arange(constants.size))
+    return OneOf(*map(Position, lowest(risks_of(loss, y, constants))))
 
 
 @best_by_scan.mistake()

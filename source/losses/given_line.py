@@ -92,7 +92,7 @@ def squared_mean(gaps):
 
 @risk_l2.mistake(credit=0.25)
 def variance_of_gaps(gaps):
-    return np.var(gaps)
+    return OneOf(np.var(gaps), np.var(gaps, ddof=1))  # R's `var` and `sd` divide by n − 1
 
 
 @exercise.question(points=1.5, solution="risk_l1 = np.mean(np.abs(gaps))")
@@ -137,4 +137,4 @@ def roots_first(known_salary, guesses):
 
 @root_risk.mistake(credit=0.25)
 def deviation_of_gaps(known_salary, guesses):
-    return np.std(known_salary - guesses)
+    return OneOf(*(np.std(known_salary - guesses, ddof=ddof) for ddof in (0, 1)))

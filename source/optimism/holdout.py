@@ -3,7 +3,7 @@
 import numpy as np
 
 import reference
-from autograder import Exercise, Near, require
+from autograder import Exercise, Near, OneOf, require
 
 from .. import story
 
@@ -100,7 +100,11 @@ def root_for_square(both_risks):
 
 @test_risk.mistake(credit=0.25)
 def variance_of_errors(polynomials, test_gpa, test_salary):
-    return np.var(test_salary - polynomials[0](test_gpa))
+    errors = test_salary - polynomials[0](test_gpa)
+    variance, corrected = np.var(errors), np.var(errors, ddof=1)
+    # R's `var` divides by n − 1, which can make up for the mean that it takes away.
+    is_telling = Near(corrected, relative=0.02).is_apart_from(Near(np.mean(errors**2)))
+    return OneOf(variance, corrected) if is_telling else variance
 
 
 @exercise.question(
