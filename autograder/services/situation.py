@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from autograder.gradebook.database import transaction
-from autograder.gradebook.decisions import in_force
+from autograder.gradebook.decisions import in_force_for
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.window import Window, read_window
 from autograder.gradebook.modes import Mode, read_mode
@@ -70,10 +70,11 @@ def situation_of(course: Course, assignment: str, student: str, at: datetime | N
             members = deadlines.teams.students_of(deadlines.teams.owner_of(student))
             started = exam.start_of(members)
             in_time = window.refusal is None and (window.deadline is None or at <= window.deadline)
-            # Results do not wait for someone who is excused.
-            may_start = (
-                is_released and in_time and not started and student not in in_force(db, assignment, "excused")
+            # Results do not wait for someone who is excused, or whose work came another way.
+            is_done = in_force_for(db, assignment, student, "excused") or (
+                course.folder("submitted", deadlines.teams.owner_of(student), assignment).is_dir()
             )
+            may_start = is_released and in_time and not (started or is_done)
             sitting = Sitting(
                 started, (exam.duration + exam.extra_time(members)) // timedelta(minutes=1), may_start
             )

@@ -10,8 +10,26 @@ from datetime import UTC, datetime, timedelta
 from autograder.model.course import Course
 from autograder.services.checking.loop import Checker
 from autograder.services.checking.sandbox import Sandbox
+from tests.classroom import cell
 
 PATIENCE_SECONDS = 120
+# By hand. They hold for any data: slope 2, intercept 1, residuals 1, line_risk 2, middle 1, fit_line 3, richer 1.
+ANSWERS = {
+    "slope": "slope = np.cov(gpa, salary)[0, 1] / np.var(gpa, ddof=1)",
+    "intercept": "intercept = salary.mean() - slope * gpa.mean()",
+    "residuals": "residuals = salary - intercept - slope * gpa",
+    "line_risk": "line_risk = np.mean(residuals**2)",
+    "middle": "middle = np.median(salary)",
+    "fit_line": "def fit_line(x, y):\n    return tuple(np.polyfit(x, y, 1)[::-1])",
+    "richer": "richer = 'down'",
+}
+
+
+def answered(content, **answers):
+    notebook = json.loads(content)
+    for name, source in (ANSWERS | answers).items():
+        cell(notebook, name)["source"] = source
+    return notebook
 
 
 def upload(student, notebook, assignment="quiz", *, name=None, status=200):
@@ -41,10 +59,10 @@ def owed(room):
 
 
 @contextmanager
-def checker_of(room, scheduler=None):
+def checker_of(room):
     """Gives `work(until)`, which by default goes on until nothing is owed."""
     woken = threading.Event()
-    with closing(Sandbox(Course(room.root, patience=0), scheduler, woken.set)) as sandbox:
+    with closing(Sandbox(Course(room.root, patience=0), None, woken.set)) as sandbox:
         checker = Checker(sandbox)
 
         def work(until=lambda: not owed(room)):

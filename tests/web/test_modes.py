@@ -7,26 +7,8 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide
 from autograder.services.deadlines import window_of
 from tests.classroom import cell
-from tests.web.handing_in import checker_of, in_minutes, states_in, upload
+from tests.web.handing_in import answered, checker_of, in_minutes, states_in, upload
 from tests.web.site import Site
-
-# By hand. They hold for any data: slope 2, intercept 1, residuals 1, line_risk 2, middle 1, fit_line 3, richer 1.
-ANSWERS = {
-    "slope": "slope = np.cov(gpa, salary)[0, 1] / np.var(gpa, ddof=1)",
-    "intercept": "intercept = salary.mean() - slope * gpa.mean()",
-    "residuals": "residuals = salary - intercept - slope * gpa",
-    "line_risk": "line_risk = np.mean(residuals**2)",
-    "middle": "middle = np.median(salary)",
-    "fit_line": "def fit_line(x, y):\n    return tuple(np.polyfit(x, y, 1)[::-1])",
-    "richer": "richer = 'down'",
-}
-
-
-def answered(content, **answers):
-    notebook = json.loads(content)
-    for name, source in (ANSWERS | answers).items():
-        cell(notebook, name)["source"] = source
-    return notebook
 
 
 def data_of(notebook):

@@ -30,6 +30,7 @@ class Checks:
         sources, self.grader = survey.sources_digest(course, assignment), grader_for(course, assignment)
         self.digest = self.grader.digest
         self.surveyed = survey.Checks(self.digest, sources, self.grader.notices)
+        self.is_registered = False  # in the gradebook
         self.kept = None
         if sandbox.running.is_reproducible:
             setting = self.grader.setting if isinstance(self.grader, Recalling) else setting_digest(course)

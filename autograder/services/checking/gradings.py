@@ -134,7 +134,7 @@ def _with_files_written(underway: Underway, state: State | None) -> Entry | None
     if not (underway.begun and underway.finished):
         return None
     entry, files = underway.finished
-    if state and state.work == entry.work:
+    if state and state.work == entry.work and not (state.failed and state.checks == entry.checks):
         return None
     underway.grading.write_files(underway.begun, entry.result, files)
     return entry
@@ -146,12 +146,13 @@ def _save(checks: Checks, entries: list[Entry], registers: bool) -> None:
     course, assignment = checks.course, checks.assignment
     owners = [entry.result.student for entry in entries]
     with transaction(course, write=True) as db:
-        if registers:
+        if registers and not checks.is_registered:
             checks.grader.register(db, owners)
         layout = read_layout(db, assignment)
         assert layout, "it was registered when it was released"
         save(db, layout, entries)
         teams = Teams.read(db, assignment)
+    checks.is_registered |= registers
     record_checks(course, assignment, checks.surveyed)
     students = (id for owner in owners for id in teams.students_of(owner))
     if any(course.folder("feedback", id, assignment).is_dir() for id in students):

@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from autograder.grading.lanes import Lanes, Share
+from autograder.grading.lanes import Share
 from autograder.grading.readback.choice import start_reading
 from autograder.grading.readback.reader import Reading
 from autograder.intake.inbox import Receipts
@@ -13,6 +13,7 @@ from autograder.model.readback import Readback
 from autograder.model.submission import Submission, Unreadable
 from autograder.sandbox import Reply, SandboxError
 from autograder.services.checking.checks import Checks
+from autograder.services.checking.sandbox import Sandbox
 from autograder.services.processes import log_failure
 
 
@@ -25,8 +26,8 @@ class Underway:
 
 
 class Readings:
-    def __init__(self, lanes: Lanes):
-        self._lanes = lanes
+    def __init__(self, sandbox: Sandbox):
+        self._sandbox, self._lanes = sandbox, sandbox.readings
         self._underway: dict[str, Underway] = {}
 
     def advance(self, checks: Checks, waiting: dict[str, list[str]]) -> None:
@@ -57,6 +58,7 @@ class Readings:
         reading = start_reading(checks.grader, Submission.at(folder, owner, checks.course.settings.limits))
         if reading.job is None:
             return reading.finish([])
+        self._sandbox.note_imports(owner, reading.job)
         share = Share(self._lanes, owner)
         self._underway[owner] = Underway(uploads, share, reading, share.submit(reading.job))
         return None

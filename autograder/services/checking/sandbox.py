@@ -1,6 +1,7 @@
 """The server's one sandbox. It starts with the first job, and stays warm."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -8,14 +9,16 @@ from dataclasses import dataclass, field
 
 from autograder.grading.grader import Runner
 from autograder.grading.lanes import Lanes, lanes_needed
+from autograder.grading.preloading import libraries_in
 from autograder.grading.running import Running
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
-from autograder.sandbox import Job, Reply, SandboxError, why_unconfinable
+from autograder.sandbox import Job, Reply, Run, SandboxError, why_unconfinable
 from autograder.system.processors import cores
 
 RETRY_SECONDS = 10  # before a sandbox that would not start is tried again
+MANY_IMPORTERS = 10
 REPLACE_SECONDS = 60
 RESIZE_SECONDS = 10  # a cluster's workers come and go
 
@@ -42,12 +45,21 @@ class Sandbox:
         self.course, self.running, self._wake = course, Running(scheduler=scheduler), wake
         self.readings, self.gradings = Lanes(self._submit, cores()), Lanes(self._submit, cores())
         self._preload: set[str] = set()
+        self._importers: defaultdict[str, set[str]] = defaultdict(set)
         self._opened: list[Opened] = []  # the last takes the jobs, and the others are finishing theirs
         self._refusal: Exception | None = None
         self._tried_at = self._sized_at = -float("inf")
 
     def preload(self, libraries: Iterable[str]) -> None:
         self._preload.update(libraries)
+
+    def note_imports(self, owner: str, job: Job) -> None:
+        """Preload what many import. That starts the sandbox afresh, so one student is not enough."""
+        sources = (step.source for link in job.chain for step in link.steps if isinstance(step, Run))
+        for library in libraries_in(sources) - self._preload:
+            self._importers[library].add(owner)
+            if len(self._importers[library]) >= MANY_IMPORTERS:
+                self._preload.add(library)
 
     def advance(self) -> None:
         for opened in self._opened:
