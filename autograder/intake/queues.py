@@ -1,7 +1,7 @@
 """What the server still owes students. Each debt is an empty file, so a restart loses none."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from datetime import UTC, datetime
 from typing import Literal
 
 from autograder.intake.shelves import names_in, shelf
@@ -14,11 +14,11 @@ class Queue:
     def __init__(self, course: Course, assignment: str, owed: Owed):
         self.folder = shelf(course, assignment, owed)
 
-    def add(self, id: str, owner: str) -> Path:
-        """`id` sorts by time, and has no hyphen."""
+    def add(self, owner: str, upload: str = "") -> None:
+        """With no upload's id, the debt is known by its time."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        (path := self.folder / f"{id}-{owner}").touch()
-        return path
+        id = upload or f"{datetime.now(UTC):%Y%m%d%H%M%S%f}"
+        (self.folder / f"{id}-{owner}").touch()
 
     def waiting(self) -> dict[str, list[str]]:
         """The ids of each owner, who has one place in the queue however many they are."""

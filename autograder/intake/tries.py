@@ -42,6 +42,11 @@ class Try:
         return sum(verdict.max_score for score, verdict in pairs if score is None)
 
     @property
+    def points(self) -> float:
+        """Of the whole assignment, written questions included."""
+        return sum(verdict.max_score for verdict in self.result.questions.values()) if self.result else 0
+
+    @property
     def max_score(self) -> float:
         return sum(verdict.max_score for verdict in self.automatic.values())
 

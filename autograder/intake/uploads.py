@@ -91,8 +91,8 @@ def _take(intake: Intake, path: Path) -> None:
     number = [attempt.number for attempt in attempts.all if attempt.time == receipt.at][-1]
     intake.place(attempts)
     kept = Receipts(course, owner, assignment).keep(replace(receipt, attempt=number))
-    Queue(course, assignment, "unread").add(receipt.id, owner)
-    Queue(course, assignment, "ungraded").add(receipt.id, owner)
+    Queue(course, assignment, "unread").add(owner, receipt.id)
+    Queue(course, assignment, "ungraded").add(owner, receipt.id)
     home = attempts.folder / str(number)
     flush(*home.rglob("*"), home, kept, kept.parent, attempts.folder, *attempts.folder.parents[:2])
     path.unlink()

@@ -5,7 +5,7 @@ from typing import Literal
 
 from autograder.model.result import Cause
 
-Found = Literal["well-formed", "malformed", "missing", "present", "unchecked"]
+Found = Literal["well-formed", "malformed", "missing", "fails", "present", "unchecked"]
 
 
 @dataclass(frozen=True)

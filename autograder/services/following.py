@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Concatenate, Generic, ParamSpec, TypeVar
 
+from autograder.gradebook.database import transaction
+from autograder.gradebook.modes import read_mode
 from autograder.language.message import message_of
 from autograder.model.course import Course
 from autograder.model.errors import Problem
@@ -81,7 +83,7 @@ def follow(course: Course, assignment: str | None = None) -> Followed:
         return Followed([], None)
     notes: list[str] = []
     try:
-        follow_course(course, assignment, notes.append)
+        _follow(course, assignment, notes.append)
     except (Problem, OSError) as failure:
         return Followed(notes, failure)
     return Followed(notes, None)
@@ -100,5 +102,17 @@ def following_later() -> Iterator[None]:
 @task
 def update_published(course: Course, assignment: str, stages: Stages) -> Outcome:
     notes: list[str] = []
-    follow_course(course, assignment or None, notes.append)
+    _follow(course, assignment or None, notes.append)
     return Outcome(notes)
+
+
+def _follow(course: Course, assignment: str | None, tell: Callable[[str], None]) -> None:
+    follow_course(course, assignment, tell)
+    if assignment:
+        with transaction(course) as db:
+            is_mastery = read_mode(db, assignment).name == "mastery"
+        if is_mastery:
+            from autograder.services.tries import reconsider_best  # slow to import, and seldom needed
+
+            for note in reconsider_best(course, assignment):
+                tell(note)

@@ -1,6 +1,5 @@
 """A new practice notebook, whenever a student whose mark is published asks for one."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.gradebook.teams import Teams
@@ -23,7 +22,7 @@ def is_being_drawn(course: Course, assignment: str, student: str) -> bool:
 def request_fresh_practice(course: Course, assignment: str, student: str) -> None:
     if not is_being_drawn(course, assignment, student):
         fresh_practice_path(course, assignment, student).unlink(missing_ok=True)
-        Queue(course, assignment, "practice").add(f"{datetime.now(UTC):%Y%m%d%H%M%S%f}", student)
+        Queue(course, assignment, "practice").add(student)
 
 
 def write_fresh_practice(

@@ -64,7 +64,7 @@ def set_mode(
             record_change(db, assignment, Message("modes.changed", mode=mode_in_words(mode)))
     if mode.name == "mastery" and mode != before:
         for owner in senders:  # those who had no try left may now be owed a notebook
-            Queue(course, assignment, "ungraded").add(f"{datetime.now(UTC):%Y%m%d%H%M%S%f}", owner)
+            Queue(course, assignment, "ungraded").add(owner)
     return mode
 
 

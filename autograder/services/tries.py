@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 
 from autograder.authoring.assignment import Assignment
 from autograder.gradebook.actors import NOBODY, acting_as
@@ -18,8 +17,9 @@ from autograder.grading.running import Running
 from autograder.grading.templated.grader import TemplatedGrader
 from autograder.intake.admission import Intake
 from autograder.intake.attempts import Attempt, Attempts
+from autograder.intake.queues import Queue
 from autograder.intake.tries import Try, read_tries, unmarked, write_try
-from autograder.language.message import about
+from autograder.language.message import Message, about
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.submission import Unreadable
@@ -31,22 +31,23 @@ BEST = "their best try"  # the reason of a pick that is ours. Any other is staff
 
 
 class Mastery:
-    """For these owners. Use it while holding the assignment's lock."""
+    """For these owners. `settle` needs the assignment's lock."""
 
-    def __init__(self, course: Course, assignment: Assignment, owners: list[str]):
-        self.course, self.assignment, self._owners = course, assignment, owners
-        self._intake = Intake(course, assignment.name)
+    def __init__(self, course: Course, name: str, owners: list[str]):
+        self.course, self.name, self._owners = course, name, owners
+        self._orders: dict[str, Order] = {}
+        self._intake = Intake(course, name)
         with transaction(course) as db:
-            self._most = read_mode(db, assignment.name).tries
-        by_hand = marked_by_hand(course, assignment.name, owners)
-        self._marks = {m.owner: m for m in read_marks(course, assignment.name, by_hand)} if by_hand else {}
+            self._most = read_mode(db, name).tries
+        by_hand = marked_by_hand(course, name, owners)
+        self._marks = {m.owner: m for m in read_marks(course, name, by_hand)} if by_hand else {}
 
-    def settle(self, owner: str, marked: Mapping[int, Entry]) -> None:
+    def settle(self, assignment: Assignment, owner: str, marked: Mapping[int, Entry]) -> None:
         """`marked` holds new results, by attempt. Safe to repeat."""
         attempts = self._intake.attempts_of(owner)
         stored = read_tries(attempts)
         tries = self._with(attempts, stored, marked)
-        self._draw_next(owner, [record for record in tries.values() if record.is_marked])
+        self._draw_next(assignment, owner, [record for record in tries.values() if record.is_marked])
         for number, record in tries.items():
             if record != stored.get(number):
                 write_try(attempts, number, record)
@@ -58,6 +59,12 @@ class Mastery:
 
     def would_count(self, attempts: Attempts, marked: Mapping[int, Entry]) -> Attempt | None:
         return self._best(attempts, self._with(attempts, read_tries(attempts), marked))
+
+    def is_outdone(self, owner: str) -> bool:
+        """Whether another try than the one that counts is now their best."""
+        best = self.would_count(Attempts(self.course, owner, self.name), {})
+        choice = self._intake.choices.get(owner)
+        return bool(best and choice and best.number != choice.value)
 
     def _with(
         self, attempts: Attempts, stored: dict[int, Try], marked: Mapping[int, Entry]
@@ -81,7 +88,7 @@ class Mastery:
             return replace(old, checks=entry.checks, result=entry.result) if is_graded else old
         if not is_graded:
             return Try(entry.checks, entry.result)
-        *_, variant = handed_in(self.course, self.assignment.name, attempts.files_of(attempt))
+        *_, variant = handed_in(self.course, self.name, attempts.files_of(attempt))
         closed = [record.draw for record in tries.values() if record.is_marked]
         is_refused = variant.redraws in closed or (self._most and len(closed) >= self._most)
         return Try(entry.checks, None if is_refused else entry.result, variant.redraws, variant.edition)
@@ -95,29 +102,27 @@ class Mastery:
         def worth(attempt: Attempt) -> tuple[float, int]:
             record = tries[attempt.number]
             days = deadlines.days_late(attempts.student, attempts.time_of(attempt))
-            penalty = days * deadlines.percent_per_day / 100 * self.assignment.points
+            penalty = days * deadlines.percent_per_day / 100 * record.points
             # A held answer counts in full here, so that staff see a try that may be the best.
             return round(record.score + record.undecided - penalty, 6), attempt.number
 
         marked = [one for one in attempts.all if one.number in tries and tries[one.number].is_marked]
         return max(marked, key=worth, default=None)
 
-    def _draw_next(self, owner: str, marked: list[Try]) -> None:
+    def _draw_next(self, assignment: Assignment, owner: str, marked: list[Try]) -> None:
         if not marked or (self._most and len(marked) >= self._most):
             return
-        name = self.assignment.name
+        name = self.name
         latest = VARIANT.read(record_path(self.course, owner, name))
         if (edition := latest_edition(self.course, latest)) != latest.edition:
             latest = read_record(self.course, owner, name, edition) or latest
         if latest.redraws in {record.draw for record in marked}:
             questions = marked[-1].result.questions if marked[-1].result else {}
             written = {name: v.work for name, v in questions.items() if v.written and v.work.strip()}
-            release_next_try(self.course, self.assignment, latest, self._orders[owner], written)
-
-    @cached_property
-    def _orders(self) -> dict[str, Order]:
-        orders = orders_for(self.course, self.assignment, self._owners, redraw=False)
-        return {order.student: order for order in orders}
+            if not self._orders:
+                orders = orders_for(self.course, assignment, self._owners, redraw=False)
+                self._orders = {order.student: order for order in orders}
+            release_next_try(self.course, assignment, latest, self._orders[owner], written)
 
 
 def mark_tries(batch: Batch, running: Running, *, again: bool) -> list[str]:
@@ -143,14 +148,24 @@ def mark_tries(batch: Batch, running: Running, *, again: bool) -> list[str]:
         due[owner] = attempts, [*(a for a in attempts.all if a.number in stale), *unmarked(attempts, tries)]
     files = {(id, one.number): own.files_of(one) for id, (own, some) in due.items() for one in some}
     entries = dict(zip(files, batch.try_out(list(files.values()), running), strict=True))
-    mastery = Mastery(course, grader.assignment, list(due))
+    mastery = Mastery(course, name, list(due))
     for owner, (attempts, some) in due.items():
         marked = {attempt.number: entries[owner, attempt.number] for attempt in some}
         try:
             if not batch.dry_run:
-                mastery.settle(owner, marked)
+                mastery.settle(grader.assignment, owner, marked)
             elif best := mastery.would_count(attempts, marked):
                 batch.instead[owner] = attempts.files_of(best)
         except (Problem, Unreadable) as problem:
             notices.append(about(owner, problem))
     return notices
+
+
+def reconsider_best(course: Course, assignment: str) -> list[str]:
+    """An extension, a penalty or a score given by hand can make another try the best. Gives notes."""
+    owners = list(filter(Teams.of(course, assignment).is_owner, course.students_in("attempts", assignment)))
+    mastery = Mastery(course, assignment, owners)
+    outdone = list(filter(mastery.is_outdone, owners))
+    for owner in outdone:
+        Queue(course, assignment, "ungraded").add(owner)
+    return [Message("modes.other-best", assignment=assignment, students=outdone)] if outdone else []

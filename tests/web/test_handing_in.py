@@ -60,7 +60,7 @@ def test_a_homework_from_the_upload_to_an_appeal(site, room):
         faulty = s3.get(faulty.request.path)
         assert [found_in(faulty)[at] for at in (0, 4, 5, 7)] == [
             "malformed",
-            "missing",
+            "fails",
             "well-formed",
             "missing",
         ]

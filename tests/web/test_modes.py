@@ -65,6 +65,15 @@ def test_mastery_marks_each_try_on_new_data_and_keeps_the_best(site, room):
     assert "14 / 17" in page.words
     assert "all your tries" in upload(s1, third, status=409).words
 
+    # Without its 3 points for fit_line, the second try falls behind the third.
+    assert (
+        "Another try"
+        in room.run("override", "quiz", "s1", 0, "--question", "fit_line", "--reason", "copied").out
+    )
+    room.run("grade", "quiz")
+    assert room.export()["s1"]["auto_score"] == 14
+    assert states_in(s1.get("/my/quiz"))[0] == "Counts"
+
 
 def test_an_exam_opens_at_the_start_and_is_published_when_nobody_can_sit_it(site, room):
     room.run("handout", "quiz", "--to", "links", "--url", "https://example.edu")

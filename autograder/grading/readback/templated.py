@@ -111,6 +111,8 @@ def _form_of(key: Key, name: str, findings: Findings) -> tuple[Found, str]:
     found: Found = "missing" if answer.fault in (None, "missing", "printed") else "malformed"
     if seen.unrun and found == "missing":
         return found, phrase(language, "marking.not_a_code_cell", name=name)
+    if seen.mishap and found == "missing" and not seen.reply.failure:
+        return "fails", ""  # the list of failing cells says how
     if seen.mishap:
         return found, failure_in_words(seen.mishap.failure, language)
     if answer.fault in (None, "missing"):

@@ -23,7 +23,7 @@ CHECKS = "loading"
 class Desk:
     def __init__(self, assignment: str, sandbox: Sandbox):
         self.assignment, self._sandbox = assignment, sandbox
-        self._readings, self._gradings = Readings(sandbox), Gradings(sandbox.gradings, assignment)
+        self._readings, self._gradings = Readings(sandbox), Gradings(sandbox, assignment)
         self._setbacks = Setbacks(f"In {assignment},")
         self._checks: Checks | None = None
         self._next_turn = self._next_look = 0.0

@@ -9,12 +9,13 @@ from autograder.gradebook.modes import read_mode
 from autograder.gradebook.scores import State, read_states
 from autograder.gradebook.teams import Teams
 from autograder.gradebook.writer import Entry, save
-from autograder.grading.lanes import Lanes, Share
+from autograder.grading.lanes import Share
 from autograder.grading.submissions import Begun, Grading, submission_of
 from autograder.intake.attempts import Attempts
 from autograder.intake.queues import Queue
 from autograder.intake.tries import read_tries, unmarked
 from autograder.services.checking.checks import Checks
+from autograder.services.checking.sandbox import Sandbox
 from autograder.services.checking.setbacks import Setbacks
 from autograder.services.following import update_published
 from autograder.services.survey import record_checks
@@ -39,9 +40,11 @@ class Underway:
 
 
 class Gradings:
-    def __init__(self, lanes: Lanes, assignment: str):
-        self._lanes, self._setbacks = lanes, Setbacks(f"Grading {assignment} for")
+    def __init__(self, sandbox: Sandbox, assignment: str):
+        self._lanes, self._readings = sandbox.gradings, sandbox.readings
+        self._setbacks = Setbacks(f"Grading {assignment} for")
         self._underway: dict[str, Underway] = {}
+        self._is_mastery: bool | None = None  # as last read
 
     @property
     def unsaved(self) -> int:
@@ -60,14 +63,14 @@ class Gradings:
         course, assignment = checks.course, checks.assignment
         with transaction(course) as db:
             chosen = {id: made.value for id, made in in_force(db, assignment, "notebook").items()}
-            is_mastery = read_mode(db, assignment).name == "mastery"
+            self._is_mastery = read_mode(db, assignment).name == "mastery"
         grading = Grading(course, assignment, checks.grader, chosen, checks.kept, reuse=True, dry_run=False)
         for owner in due[:MOST_UNSAVED]:
             if self._setbacks.counts[owner] >= MOST_SETBACKS:
                 self._settled(checks, owner, waiting[owner])
             elif self._has_room:
                 with self._setbacks.noting(owner):
-                    self._underway[owner] = self._begin(grading, owner, waiting[owner], is_mastery)
+                    self._underway[owner] = self._begin(grading, owner, waiting[owner])
 
     def save(self, checks: Checks) -> None:
         """Hold the assignment's lock. What changed while it ran stays in the queue, and begins again."""
@@ -76,14 +79,14 @@ class Gradings:
             is_mastery = read_mode(db, checks.assignment).name == "mastery"
             chosen = {id: made.value for id, made in in_force(db, checks.assignment, "notebook").items()}
             states = read_states(db, checks.assignment)
-        mastery = Mastery(checks.course, checks.templated, list(over)) if is_mastery else None
+        mastery = Mastery(checks.course, checks.assignment, list(over)) if is_mastery else None
         entries: dict[str, Entry | None] = {}
         for owner, underway in over.items():
             del self._underway[owner]
             if underway.grading.grader.digest == checks.digest:
                 with self._setbacks.noting(owner):
                     if mastery:
-                        self._record_try(mastery, owner, underway)
+                        mastery.settle(checks.templated, owner, _marked_try(underway))
                     if underway.attempt is None and _still_holds(underway, owner, chosen):
                         entries[owner] = _with_files_written(underway, states.get(owner))
         # New points would change the whole class's marks, which only staff may do, after a preview.
@@ -94,11 +97,13 @@ class Gradings:
 
     @property
     def _has_room(self) -> bool:
-        return self._lanes.has_room and self.unsaved < MOST_UNSAVED
+        """In a rush, readings come first. Students wait for those, and for no grading but a try's."""
+        is_its_turn = self._is_mastery is not False or self._readings.has_room
+        return is_its_turn and self._lanes.has_room and self.unsaved < MOST_UNSAVED
 
-    def _begin(self, grading: Grading, owner: str, uploads: list[str], is_mastery: bool) -> Underway:
+    def _begin(self, grading: Grading, owner: str, uploads: list[str]) -> Underway:
         course, assignment, share = grading.course, grading.assignment, Share(self._lanes, owner)
-        if is_mastery:
+        if self._is_mastery:
             attempts = Attempts(course, owner, assignment)
             for attempt in unmarked(attempts, read_tries(attempts)):
                 begun = grading.begin(attempts.files_of(attempt), share)
@@ -108,17 +113,19 @@ class Gradings:
             uploads, share, grading, grading.begin(submission, share) if submission.files else None, None
         )
 
-    def _record_try(self, mastery: Mastery, owner: str, underway: Underway) -> None:
-        marked = {}
-        if underway.attempt and underway.begun and underway.finished:
-            marked[underway.attempt] = entry = underway.finished[0]
-            underway.grading.keep_runs(underway.begun, entry.result)
-        mastery.settle(owner, marked)
-
     def _settled(self, checks: Checks, owner: str, uploads: list[str]) -> None:
         """Even if the result is held or a failure of ours: only a person can change that."""
         self._setbacks.forget(owner)
         Queue(checks.course, checks.assignment, "ungraded").remove(owner, uploads)
+
+
+def _marked_try(underway: Underway) -> dict[int, Entry]:
+    """Its runs are kept, so that the same code need not run again if it turns out to be the best."""
+    if not (underway.attempt and underway.begun and underway.finished):
+        return {}
+    entry, _ = underway.finished
+    underway.grading.keep_runs(underway.begun, entry.result)
+    return {underway.attempt: entry}
 
 
 def _still_holds(underway: Underway, owner: str, chosen: dict[str, str]) -> bool:

@@ -1,5 +1,6 @@
 """Go round the assignments, for ever."""
 
+import os
 import signal
 import sys
 import threading
@@ -13,11 +14,13 @@ from autograder.services.checking.sandbox import Sandbox
 from autograder.services.checking.setbacks import Setbacks
 
 BUSY_SECONDS, IDLE_SECONDS = 0.1, 0.5  # the longest wait, if no job ends meanwhile
+NICENESS = 10  # receipts come first. Limits are in CPU time, so this changes no mark
 COURSE = "the course"
 
 
 def check_uploads(root: Path, scheduler: str | None) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # so that the sandbox clears up
+    os.nice(NICENESS)
     woken = threading.Event()
     with closing(Sandbox(Course(root, patience=0), scheduler, woken.set)) as sandbox, acting_as(NOBODY):
         checker = Checker(sandbox)

@@ -14,7 +14,6 @@ from autograder.services.situation import Situation, situation_of, title_of
 from autograder.services.wrong_call import WrongCall
 from autograder.web.access import for_students
 from autograder.web.context import course, language, person
-from autograder.web.menus import in_menu
 from autograder.web.responses import document, done, download, page
 from autograder.web.uploads import name_of, received_at, takes_upload
 from autograder.web.wording import t
@@ -36,7 +35,6 @@ def _helpers() -> dict[str, object]:
 
 @pages.get("")
 @for_students
-@in_menu("main", 10, "mine.title")
 def home() -> Response:
     return page("student/home.html", listed=my_work.my_assignments(course(), person().id))
 
