@@ -150,8 +150,9 @@ def test_is_sound_in_both_languages(name, pool):
     assert list(report.failures.values()) == []
 
 
+@pytest.mark.usefixtures("_with_r")
 @pytest.mark.parametrize(("name", "language"), sample([("learning", "fr")], of=EDITIONS))
-def test_the_solved_notebook_runs_in_a_stock_kernel(name, language, _with_r, tmp_path, monkeypatch):
+def test_the_solved_notebook_runs_in_a_stock_kernel(name, language, tmp_path, monkeypatch):
     argv = ["R", "--slave", "-e", "IRkernel::main()", "--args", "{connection_file}"]
     (tmp_path / "kernels/ir").mkdir(parents=True)
     (tmp_path / "kernels/ir/kernel.json").write_text(
