@@ -19,6 +19,7 @@ from autograder.cli import (  # noqa: F401
     mark,
     marks,
     mode,
+    personal,
     practice,
     release,
     reports,

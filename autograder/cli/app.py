@@ -24,7 +24,7 @@ TOUR = {
     "4. Grade": ["cycle", "collect", "grade", "mark", "score", "rubric", "show", "status"],
     "5. Return": ["close", "feedback", "export", "report", "practice"],
     "6. Put right": ["regrade", "override", "excuse", "appeals", "history", "changes"],
-    "7. Keep the course": ["term", "backup", "restore", "update"],
+    "7. Keep the course": ["term", "backup", "restore", "update", "personal"],
 }
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

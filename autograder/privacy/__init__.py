@@ -1,0 +1,1 @@
+"""Find all that a course holds about one student, to export or erase it."""
