@@ -25,14 +25,32 @@ def serve(
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the sign-in link here.")] = True,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run uploads on this Dask scheduler's workers.")
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
     ] = None,
+    link: Annotated[
+        bool, typer.Option(help="Print the sign-in link. Turn it off where the output is logged.")
+    ] = True,
+    log_requests: Annotated[
+        bool, typer.Option("--log-requests", help="Log a line for each request, which names nobody.")
+    ] = False,
 ) -> None:
     """Run the course from a browser, and print the instructor's sign-in link. An empty folder becomes a course."""
     from autograder.services.new_course import create_course
+    from autograder.web.public import sound_address
 
+    url = None if url is None else sound_address(url)
     course = current_course() if any(Path.cwd().iterdir()) else create_course(Path.cwd(), "en")
-    run_server(course, host, port, url and url.rstrip("/"), "", browser=browser, scheduler=scheduler)
+    run_server(
+        course,
+        host,
+        port,
+        url,
+        "",
+        browser=browser,
+        scheduler=scheduler,
+        link=link,
+        log_requests=log_requests,
+    )
 
 
 def run_server(
@@ -44,18 +62,23 @@ def run_server(
     *,
     browser: bool,
     scheduler: str | None = None,
+    link: bool = True,
+    log_requests: bool = False,
 ) -> None:
     from autograder.services.serving import record_address
     from autograder.web import server
 
     def ready(address: str) -> None:
         record_address(course, address)
-        offer_link(course, address, page, browser=browser)
-        say("Ctrl+C stops the server.")
+        if link:
+            offer_link(course, address, page, browser=browser)
+            say("Ctrl+C stops the server.")
+        else:
+            say(f"Serving at {address}. For a sign-in link, run `riskgrader staff --url {address}`.")
         sys.stdout.flush()
 
     with suppress(KeyboardInterrupt):
-        server.serve(course, host, port, url, ready, scheduler)
+        server.serve(course, host, port, url, ready, scheduler, log_requests=log_requests)
 
 
 def offer_link(course: "Course", address: str, page: str, *, browser: bool) -> None:

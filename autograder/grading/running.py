@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,6 +38,7 @@ class Running:
 
 
 HERE = Running()  # confined, on this machine
+USUAL = ContextVar("where code runs when no command says", default=HERE)  # a server's tasks follow its option
 
 
 class OnDemand(ExitStack):

@@ -6,7 +6,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.gradebook.students import read_students
-from autograder.grading.running import HERE
+from autograder.grading.running import USUAL
 from autograder.language.lists import named
 from autograder.language.message import Message, message_of
 from autograder.model.course import Course
@@ -35,7 +35,7 @@ def follow_pages(
 
     solved = {id for id, stamp in stamps.items() if stamp.extras.solutions}
     returned = Returned()
-    stale = with_explanations(course, assignment, stale, returned, HERE) if stale else []
+    stale = with_explanations(course, assignment, stale, returned, USUAL.get()) if stale else []
     for extras in {stamps[mark.student.id].extras for mark in stale}:
         group = [mark for mark in stale if stamps[mark.student.id].extras == extras]
         still = Extras(extras.solutions and life.closed, extras.edits and group[0].discloses)

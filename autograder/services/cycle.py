@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from autograder import platforms
 from autograder.gradebook.marks.reading import read_marks
-from autograder.grading.running import HERE, Running
+from autograder.grading.running import USUAL, Running
 from autograder.language.lists import named
 from autograder.language.message import Message, about, sentence
 from autograder.model.course import Course
@@ -32,7 +32,7 @@ class Cycle:
     course: Course
     assignment: str
     stages: Stages = no_stages
-    running: Running = HERE
+    running: Running = field(default_factory=USUAL.get)
     lines: list[str] = field(default_factory=list)
     failure: Problem | OSError | None = None  # to bring the published copies up to date
 

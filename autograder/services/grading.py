@@ -4,7 +4,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide
 from autograder.gradebook.teams import Teams, find_student_or_team
 from autograder.grading.batch import Batch
-from autograder.grading.running import HERE, Running
+from autograder.grading.running import USUAL, Running
 from autograder.grading.submissions import submission_of
 from autograder.grading.summary import Summary
 from autograder.intake.admission import gather_loose_work
@@ -25,13 +25,14 @@ __all__ = ["Running", "Summary", "choose_notebook", "grade", "regrade"]
 def grade(
     course: Course,
     assignment: str,
-    running: Running = HERE,
+    running: Running | None = None,
     *,
     only: list[str] | None = None,
     force: bool = False,
     progress: Progress = no_progress,
 ) -> Summary:
     """What is new or changed. With `force`, everything, and the students' code runs again."""
+    running = running or USUAL.get()
     with course.working_on(assignment):
         notices = _gather(course, assignment)
         if only:
@@ -48,9 +49,15 @@ def grade(
 
 
 def regrade(
-    course: Course, assignment: str, running: Running = HERE, *, apply: bool, progress: Progress = no_progress
+    course: Course,
+    assignment: str,
+    running: Running | None = None,
+    *,
+    apply: bool,
+    progress: Progress = no_progress,
 ) -> Done[Summary]:
     """Everything, from the kept runs where they still hold. Without `apply`, nothing is written."""
+    running = running or USUAL.get()
     _require_confinement(assignment, running)
 
     def judge_again() -> Summary:

@@ -28,7 +28,11 @@ def _run(parent: int, work: Callable[..., None], arguments: tuple[Any, ...]) -> 
     if sys.platform == "linux":
         die_with_parent()
     if os.getppid() == parent:
-        work(*arguments)
+        try:
+            work(*arguments)
+        except Exception as error:
+            log_failure(work.__name__, error)
+            sys.exit(1)
 
 
 def log_failure(what: str, error: BaseException) -> None:

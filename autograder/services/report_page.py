@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.gradebook.marks.reading import read_marks
-from autograder.grading.running import HERE
+from autograder.grading.running import USUAL
 from autograder.language.lists import named
 from autograder.language.message import Message
 from autograder.model.course import Course
@@ -29,7 +29,7 @@ class Drawn:
 @task
 def draw_report(course: Course, assignment: str, stages: Stages, *, language: str) -> Outcome:
     with stages(Message("services.explaining", assignment=assignment)) as progress:
-        unsearched = explain_ahead_of_feedback(course, assignment, HERE, progress)
+        unsearched = explain_ahead_of_feedback(course, assignment, USUAL.get(), progress)
     with stages(Message("week.drawing-report")):
         stamp = STAMP.format(marks_digest(read_marks(course, assignment)))
         page = class_report(course, assignment, language, in_browser=True)

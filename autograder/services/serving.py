@@ -35,7 +35,7 @@ def working_behind(course: Course, scheduler: str | None = None) -> Iterator[lis
         with transaction(course):  # any upgrade happens now, and not during a request
             pass
         children = [
-            start_child(run_tasks, course.root),
+            start_child(run_tasks, course.root, scheduler),
             start_child(_check_uploads, course.root, scheduler),
             start_child(keep_sending, course.root),
         ]

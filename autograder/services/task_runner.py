@@ -29,8 +29,11 @@ PATIENCE_SECONDS = 3600  # for a command that is working on the same assignment
 log = logging.getLogger(__name__)
 
 
-def run_tasks(root: Path) -> None:
+def run_tasks(root: Path, scheduler: str | None) -> None:
     """For ever. Those that an earlier server left unfinished come first."""
+    from autograder.grading.running import USUAL, Running  # slow, and pages need not wait for it
+
+    USUAL.set(Running(scheduler=scheduler))
     course, running = Course(root), dict[int, BaseProcess]()
     while True:
         try:

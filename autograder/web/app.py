@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from contextlib import ExitStack
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 from flask import Flask, current_app, g, request
 from flask_wtf import CSRFProtect
@@ -12,7 +13,7 @@ from jinja2 import StrictUndefined
 from autograder.model.course import Course
 from autograder.services.accounts import signing_key
 from autograder.services.serving import sharing_connection
-from autograder.web import context, menus, sign_in, staff, student, wording
+from autograder.web import context, health, menus, sign_in, staff, student, wording
 from autograder.web.access import guard, may_open
 from autograder.web.errors import MB, explain_errors
 from autograder.web.lti import launch, registration
@@ -38,6 +39,7 @@ def create_app(course: Course, address: str | None = None) -> Flask:
         SECRET_KEY=signing_key(course, "sessions"),
         # Browsers share cookies between the ports of a host, so each course names its own.
         SESSION_COOKIE_NAME=f"riskgrader-{signing_key(course, 'cookie name').hex()[:8]}",
+        SESSION_COOKIE_PATH=urlsplit(address or "").path or "/",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=bool(address and address.startswith("https:")),
         PERMANENT_SESSION_LIFETIME=SESSION_LIFE,
@@ -53,6 +55,7 @@ def create_app(course: Course, address: str | None = None) -> Flask:
     )
     app.add_template_global(paged)
     app.register_blueprint(sign_in.pages)
+    app.register_blueprint(health.pages)
     app.register_blueprint(launch.pages)
     app.register_blueprint(registration.pages)
     for side in SIDES:
@@ -80,6 +83,12 @@ def _end(error: BaseException | None) -> None:
 
 
 def _raise_size_limit() -> None:
+    request.max_content_length = size_limit()
+
+
+def size_limit() -> int:
+    """Of the current request's body, in bytes."""
     view = current_app.view_functions.get(request.endpoint or "")
     if megabytes := getattr(view, "upload_mb", None):
-        request.max_content_length = int(megabytes(context.course()) * MB) + LARGEST_FORM // 100
+        return int(megabytes(context.course()) * MB) + LARGEST_FORM // 100
+    return LARGEST_FORM

@@ -1,44 +1,34 @@
 """Answer requests until stopped."""
 
 import gc
-import logging
 import resource
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any
 from urllib.parse import urlsplit
 
-from waitress.channel import HTTPChannel
-from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.services.health import Behind, why_not_confining
 from autograder.services.overview import warm_marks
+from autograder.services.processes import log
 from autograder.services.serving import working_behind
+from autograder.web import logs
 from autograder.web.app import create_app
-from autograder.web.uploads import RECEIVED
+from autograder.web.public import reached_at
+from autograder.web.receiving import channel_for
 
 THREADS = 8
 CONNECTIONS = 4000  # at a deadline, each browser keeps one or two open
-
-
-class Parser(HTTPRequestParser):
-    def received(self, data: bytes) -> int:
-        """A request reaches us with its last byte, however long it then waits for a thread."""
-        used = super().received(data)
-        if self.completed:
-            self.headers = {**self.headers, RECEIVED: repr(time.time())}
-        return used
-
-
-class Channel(HTTPChannel):
-    parser_class = Parser
+SILENCE_SECONDS = 60  # before an idle or stalled connection is closed
+LARGEST_HEADERS = 64_000
+LARGEST_BODY = 10**12  # receiving.py sets each request's own limit
 
 
 def serve(
@@ -48,29 +38,38 @@ def serve(
     address: str | None,
     ready: Callable[[str], None],
     scheduler: str | None = None,
+    *,
+    log_requests: bool = False,
 ) -> None:
     """`ready` gets the application's address, once it is listening."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    app, public = create_app(course, address), urlsplit(address or "")
+    logs.start_logging()
+    app = create_app(course, address)
+    if log_requests:
+        logs.log_requests(app)
+    if unconfinable := why_not_confining():
+        log.warning("No student's code will run on this machine. Uploads are kept. %s", unconfinable)
     with working_behind(course, scheduler) as children:
+        app.config["BEHIND"] = Behind(children, confines=not unconfinable)
         listeners: dict[int, Any] = {}
         try:
             server = create_server(
-                app,
+                reached_at(address, app) if address else app,
                 map=listeners,
                 connection_limit=_most_connections(),
                 asyncore_use_poll=True,
                 host=host,
                 port=port,
                 threads=THREADS,
-                url_scheme=public.scheme or "http",
-                url_prefix=public.path,
+                url_prefix=urlsplit(address or "").path,
+                channel_timeout=SILENCE_SECONDS,
+                max_request_header_size=LARGEST_HEADERS,
+                max_request_body_size=LARGEST_BODY,
+                ident="riskgrader",
             )
         except (OSError, ValueError) as error:
             raise Problem(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         for listener in listeners.values():
-            listener.channel_class = Channel
+            listener.channel_class = channel_for(app)
         gc.freeze()  # or each full collection would pause a page to walk all that was imported
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         threading.Thread(target=warm_marks, args=(course,), daemon=True).start()

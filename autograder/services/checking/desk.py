@@ -24,7 +24,7 @@ class Desk:
     def __init__(self, assignment: str, sandbox: Sandbox):
         self.assignment, self._sandbox = assignment, sandbox
         self._readings, self._gradings = Readings(sandbox), Gradings(sandbox, assignment)
-        self._setbacks = Setbacks(f"In {assignment},")
+        self._setbacks = Setbacks(f"Work on the uploads of {assignment}")
         self._checks: Checks | None = None
         self._next_turn = self._next_look = 0.0
 

@@ -42,7 +42,7 @@ class Underway:
 class Gradings:
     def __init__(self, sandbox: Sandbox, assignment: str):
         self._lanes, self._readings = sandbox.gradings, sandbox.readings
-        self._setbacks = Setbacks(f"Grading {assignment} for")
+        self._setbacks = Setbacks(f"Grading an upload of {assignment}")
         self._underway: dict[str, Underway] = {}
         self._is_mastery: bool | None = None  # as last read
 

@@ -31,7 +31,7 @@ def check_uploads(root: Path, scheduler: str | None) -> None:
 
 class Checker:
     def __init__(self, sandbox: Sandbox):
-        self._sandbox, self._setbacks = sandbox, Setbacks("Checking the uploads of")
+        self._sandbox, self._setbacks = sandbox, Setbacks("Checking the uploads")
         self._desks: dict[str, Desk] = {}
         self._settings_from: list[int] = []
 

@@ -30,9 +30,9 @@ class Setbacks:
         if self.counts[name] > 1:
             return
         if isinstance(error, Problem | OSError):
-            log.warning("%s %s is put off: %s", self.what, name, error)
+            log.warning("%s is put off: %s", self.what, error)  # the name may be a student's
         else:
-            log_failure(f"{self.what} {name}", error)
+            log_failure(self.what, error)
 
     def forget(self, name: str) -> None:
         del self.counts[name]

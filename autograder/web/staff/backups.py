@@ -24,7 +24,7 @@ from autograder.web.wording import t
 
 pages = Blueprint("backups", __name__, url_prefix="/settings/backup")
 
-LARGEST_MB = 1000  # waitress takes no more
+LARGEST_MB = 1000
 
 
 class RestoreForm(Form):
