@@ -11,7 +11,7 @@ from autograder.gradebook import tables as t
 from autograder.gradebook.database import transaction
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.intake.attempts import RECORD
-from autograder.language.message import fill
+from autograder.language.message import Message, worded
 from autograder.model.course import Course
 from autograder.privacy.files import files_in, own_folders
 from autograder.privacy.mentions import Mentions
@@ -42,7 +42,7 @@ def write_export(course: Course, subject: Subject, file: IO[bytes]) -> None:
     }
     language = student.language or course.settings.language
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as packed:
-        packed.writestr("README.txt", fill(language, "messages/privacy.read-me", {}))
+        packed.writestr("README.txt", worded(Message("privacy.read-me"), language))
         packed.writestr("roster.json", _json(asdict(student)))
         for name, record in records.items():
             packed.writestr(f"{name}.json", _json(others.without(record)))

@@ -18,7 +18,7 @@ from autograder.model.errors import Problem
 
 PACKAGE = Path(autograder.__file__).parent
 BUILT_IN = {"lists.joined", "lists.clause"}  # worded by code
-TERMINAL_ONLY = ("cli/", "bridge/", "platforms/gradescope/run.py", "web/server.py")
+TERMINAL_ONLY = ("cli/", "bridge/", "platforms/gradescope/run.py", "web/server.py", "web/public.py")
 
 
 def entries(folder: str) -> dict[str, dict[str, str]]:
