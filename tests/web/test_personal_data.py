@@ -107,7 +107,7 @@ def lived(_empty, tmp_path_factory):
     revoke(course, find_person(course, f"student:{ID}"))
     (upload := room.root / ".uploads" / "left" / "worksheet.csv").parent.mkdir(parents=True)
     upload.write_text(f"Email\n{EMAIL}\n")
-    Queue(course, "quiz", "practice").add("1", ID)
+    Queue(course, "quiz", "practice").add(ID)
     with transaction(course, write=True) as db:
         save_users(db, [PlatformUser("platform-user-77", email=EMAIL, student=ID)])
         save_deliveries(db, [Delivery("column", "platform-user-77", ID)])
