@@ -1,5 +1,6 @@
 """The staff, and whose sign-in links have been revoked."""
 
+import hashlib
 import json
 
 from sqlalchemy import Connection, delete, insert, select
@@ -30,17 +31,25 @@ def remove_staff(db: Connection, id: str) -> None:
     db.execute(delete(staff).where(staff.c.id == id))
 
 
+def access_key(subject: str) -> str:
+    """A digest, so that an erased student's links stay revoked though their id is gone."""
+    return hashlib.sha256(subject.encode()).hexdigest()
+
+
 def generation_of(db: Connection, subject: str) -> int:
     """Links and sessions carry the generation in which they were made, and end with it."""
-    return db.scalar(select(access.c.generation).where(access.c.subject == subject)) or 0
+    return db.scalar(select(access.c.generation).where(access.c.subject == access_key(subject))) or 0
 
 
 def generations(db: Connection) -> dict[str, int]:
-    """Of those who have been revoked."""
+    """Of those who have been revoked, by `access_key`."""
     return {row.subject: row.generation for row in db.execute(select(access))}
 
 
+def set_generation(db: Connection, key: str, generation: int) -> None:
+    db.execute(delete(access).where(access.c.subject == key))
+    db.execute(insert(access), {"subject": key, "generation": generation})
+
+
 def next_generation(db: Connection, subject: str) -> None:
-    generation = generation_of(db, subject) + 1
-    db.execute(delete(access).where(access.c.subject == subject))
-    db.execute(insert(access), {"subject": subject, "generation": generation})
+    set_generation(db, access_key(subject), generation_of(db, subject) + 1)

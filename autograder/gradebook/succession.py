@@ -2,10 +2,17 @@
 
 import time
 
-from sqlalchemy import Connection, Table, delete, insert, select, update
+from sqlalchemy import Connection, Table, delete, select, update
 
 from autograder.gradebook import tables as t
-from autograder.gradebook.accounts import read_staff, remove_staff, save_staff
+from autograder.gradebook.accounts import (
+    access_key,
+    generations,
+    read_staff,
+    remove_staff,
+    save_staff,
+    set_generation,
+)
 from autograder.gradebook.students import read_students
 from autograder.gradebook.tasks import UNFINISHED
 
@@ -15,12 +22,6 @@ RESTORING_TASKS = "backups."  # their names begin with their module's
 def unused_generation(db: Connection) -> int:
     """It counts minutes, so no copy of the course, on any machine, has yet signed a link with it."""
     return max([int(time.time() // 60), *db.scalars(select(t.access.c.generation))]) + 1
-
-
-def set_generations(db: Connection, generations: dict[str, int]) -> None:
-    for subject, generation in generations.items():
-        db.execute(delete(t.access).where(t.access.c.subject == subject))
-        db.execute(insert(t.access), {"subject": subject, "generation": generation})
 
 
 def carry_over(live: Connection, restored: Connection, *, same_secret: bool, spared: str) -> list[Table]:
@@ -36,9 +37,11 @@ def carry_over(live: Connection, restored: Connection, *, same_secret: bool, spa
     subjects = {person.subject for person in (*staff.values(), *incoming.values())}
     for db in (live, restored):
         subjects |= {f"student:{id}" for id in read_students(db, with_leavers=True)}
-        subjects |= set(db.scalars(select(t.access.c.subject)))
     generation = max(map(unused_generation, (live, restored)))
-    set_generations(live, dict.fromkeys(subjects - {spared}, generation))
+    for key in {*map(access_key, subjects), *generations(live), *generations(restored)} - {
+        access_key(spared)
+    }:
+        set_generation(live, key, generation)
     instructors = {id for id, person in staff.items() if person.role == "instructor"}
     for id in staff.keys() - instructors:
         remove_staff(live, id)

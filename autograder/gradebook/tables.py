@@ -168,7 +168,7 @@ staff = Table(
     Column("language", String(8)),
 )
 
-# Only those who have been revoked have a row.
+# Only those who have been revoked have a row, under a digest of who they are.
 access = Table(
     "riskgrader_access",
     OURS,

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, Table, delete, func, inspect, select, update
 
 from autograder.gradebook import tables as t
+from autograder.gradebook.accounts import next_generation
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import Kind, decide
 from autograder.gradebook.lti import read_users
@@ -50,7 +51,6 @@ def own_rows(db: Connection, subject: Subject) -> dict[Table, ColumnElement[bool
         t.submission: t.submission.c.student_id.in_(owners),
         **{table: table.c.student.in_(owners) for table in by_student},
         t.lti_user: t.lti_user.c.id.in_(users),
-        t.access: t.access.c.subject == f"student:{student.id}",
         t.enrolment: t.enrolment.c.id.in_(owners),
         t.student: t.student.c.id.in_(owners),
         t.stamp: t.stamp.c.student.in_(owners),  # last, since each deletion above renews it
@@ -62,6 +62,7 @@ def erase_rows(db: Connection, subject: Subject) -> None:
         _keep_teams_clock(db, assignment, subject.student.id)
     for table, theirs in own_rows(db, subject).items():
         db.execute(delete(table).where(theirs))
+    next_generation(db, f"student:{subject.student.id}")  # their id may be given to someone else
     mentions = subject.mentions
     quoted = json.dumps(subject.student.id)
     for task in db.execute(select(t.task).where(t.task.c.state.not_in(UNFINISHED))).all():

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.gradebook.accounts import access_key, set_generation
 from autograder.gradebook.copying import save_rubrics, save_snapshot
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import COURSE, record_change
-from autograder.gradebook.succession import set_generations, unused_generation
+from autograder.gradebook.succession import unused_generation
 from autograder.keeping import restoring
 from autograder.keeping.archive import FILES, GRADEBOOK, pack
 from autograder.keeping.archive import SUFFIX as SUFFIX
@@ -119,7 +120,7 @@ def start_from(folder: Path, earlier: Course) -> Course:
 def stay_signed_in(course: Course, person: Person) -> None:
     """Ends their sessions and links. A session begun after this is safe to keep, whatever secret a restore brings."""
     with transaction(course, write=True) as db:
-        set_generations(db, {person.subject: unused_generation(db)})
+        set_generation(db, access_key(person.subject), unused_generation(db))
 
 
 def stored_backups(course: Course) -> list[Backup]:

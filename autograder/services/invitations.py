@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from autograder.gradebook.accounts import generations
+from autograder.gradebook.accounts import access_key, generations
 from autograder.gradebook.database import transaction
 from autograder.gradebook.students import find_student, read_students
 from autograder.language.message import Message
@@ -31,7 +31,7 @@ def mail_merge(course: Course, address: str) -> str:
     rows = []
     for student in roster.values():
         subject = Person("student", student.id).subject
-        link = link_to_session(course, f"{revoked.get(subject, 0)}:{subject}", address)
+        link = link_to_session(course, f"{revoked.get(access_key(subject), 0)}:{subject}", address)
         language = student.language or course.settings.language
         rows.append(
             (student.id, student.first_name, student.last_name, student.email, language, student.group, link)

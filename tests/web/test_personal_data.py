@@ -149,7 +149,7 @@ def test_erasing_leaves_no_trace_and_changes_no_other_mark(lived, copy):
     assert places >= {".runs", ".uploads", "attempts", "handout", "gradebook.db", "gradebook.db.format-1.bak"}
     (copy.root / "notes.txt").write_text(f"Ask {EMAIL}")
     before = {id: row["score"] for id, row in copy.export().items()}
-    instructor = Site(copy).instructor()
+    instructor, erased = Site(copy).instructor(), Site(copy).student(ID)
     assert instructor.get(f"/students/{ID}").soup.select(f'a[href="/personal-data/{ID}"]')
     instructor.post(f"/personal-data/{ID}", {"typed": "u50001"}, status=422)
     assert ID in copy.export()
@@ -172,6 +172,9 @@ def test_erasing_leaves_no_trace_and_changes_no_other_mark(lived, copy):
 
     # As when the server is killed just before the task's end, and starts it again.
     assert erase_personal_data.run(copy.course, "", None, student="[…]").lines
+
+    copy.enrol(ID)  # someone else, under the same id
+    assert erased.get("/my").request.path == "/sign-in"
 
 
 def test_a_team_keeps_its_work_and_its_clock_on_postgresql(empty):
@@ -213,7 +216,8 @@ def test_every_table_is_erased_from_or_holds_no_student(lived):
     of_the_course = {"course", "assignment", "notebook", "base_cell", "source_cell"}
     of_the_course |= {f"{kind}_cells" for kind in ("grade", "task", "solution")}
     of_the_course |= {
-        f"riskgrader_{name}" for name in ("format", "alembic_version", "staff", "lti_setting", "lti_spent")
+        f"riskgrader_{name}"
+        for name in ("format", "alembic_version", "staff", "access", "lti_setting", "lti_spent")
     }
     with transaction(lived.course) as db:
         erased = {table.name for table in own_rows(db, Subject.find(lived.course, ID))}
