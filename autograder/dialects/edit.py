@@ -44,6 +44,8 @@ class Scope:
     data: frozenset[str]  # those of them that the notebook gives
     guide: str  # other code for the same question, from which small terms are borrowed
     has_tables: bool = False  # among the data
+    columns: tuple[str, ...] = ()  # of those tables
+    error: str = ""  # that the code raises as it was written
 
 
 def edited(source: str, edits: Iterable[Edit]) -> str:

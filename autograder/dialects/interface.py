@@ -1,5 +1,6 @@
 """All that release and grading ask of a programming language. Each part is met by one module of its folder."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -143,6 +144,9 @@ class Editing(Protocol):
     """What the search for a repair needs. No text makes any of these raise."""
 
     AS_IT_IS: str  # the `reader` of what the bench returns
+    POWER: str  # its operator
+    ERROR: re.Pattern[str]  # finds an error in a verdict's message, as its first group
+    UNDEFINED: re.Pattern[str]  # likewise, the name that had no value
 
     def edits(self, source: str, scope: Scope) -> list[Edit]:
         """The small changes that might mend this code, always in the same order."""
@@ -165,14 +169,26 @@ class Editing(Protocol):
     def tokens(self, source: str) -> list[str]:
         """By which two pieces of code are found alike."""
 
+    def outline(self, source: str) -> str:
+        """The same for two answers that differ only in comments, layout, and lines that print or plot."""
+
     def names_in(self, source: str) -> set[str]:
         """Every word that may be a variable, even in code that does not parse."""
 
     def bench(self, name: str, read: Callable[[Any], Any]) -> str:
         """The cell that defines `name`, which runs versions of an answer. explaining/bench.py calls it."""
 
-    def common_error(self, error: str) -> tuple[str, dict[str, str]] | None:
-        """Its name in language/errors.toml, and what that sentence quotes."""
+    def order(self, *details: Any) -> tuple[Any, ...]:
+        """One call to the bench, as a Read step holds it."""
+
+    def as_typed(self, argument: Any) -> str:
+        """An argument of the student's function, on one line."""
+
+    def spelt(self, value: str) -> str:
+        """What an answer kind's `as_code` gave, as this language writes it."""
+
+    def common_error(self, error: str, names: Collection[str] = ()) -> tuple[str, dict[str, str]] | None:
+        """Its name in language/errors.toml, and what that sentence quotes. `names` are those that were set."""
 
 
 @dataclass(frozen=True)
@@ -181,9 +197,4 @@ class Dialect:
     syntax: Syntax
     tracing: Tracing
     running: Running
-    editing: Editing | None  # without it, feedback has known mistakes and general advice
-
-    @property
-    def editor(self) -> Editing:
-        assert self.editing, "the search for a repair is only for a dialect that has edits"
-        return self.editing
+    editing: Editing

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from autograder.authoring.assignment import load_assignment
+from autograder.authoring.assignment import Assignment, load_assignment
 from autograder.explaining.explain import Notebook, explain, without_running
 from autograder.explaining.sheets import Shared, Sheet
 from autograder.gradebook.database import transaction
@@ -17,6 +17,7 @@ from autograder.grading.grader import Runner
 from autograder.grading.preloading import libraries_in
 from autograder.grading.running import Running
 from autograder.grading.submissions import submission_of
+from autograder.grading.templated.editions import edition_handed_in
 from autograder.grading.templated.restore import restore
 from autograder.language.message import Message
 from autograder.model.course import Course
@@ -62,8 +63,11 @@ def explain_class(
                 problem = obstacle if _is_worth_trying(verdict) else ""
                 if runner and shared and _is_worth_trying(verdict):
                     try:
-                        notebook = notebook or _notebook_of(course, shared, mark, chosen.get(id))
-                        found[subject] = explain(notebook, name, runner, shared, course.settings.limits)
+                        notebook = notebook or _notebook_of(
+                            course, shared["python"].assignment, mark, chosen.get(id)
+                        )
+                        theirs = shared[notebook.sheet.variant.kernel]
+                        found[subject] = explain(notebook, name, runner, theirs, course.settings.limits)
                         continue
                     except Exception as error:
                         problem = (
@@ -115,10 +119,10 @@ def _is_worth_trying(verdict: Verdict) -> bool:
 @contextmanager
 def _laboratory(
     course: Course, name: str, verdicts: list[Verdict], running: Running
-) -> Iterator[tuple[Runner | None, Shared | None, str]]:
-    """A sandbox and the assignment, or why there are none. A plain assignment has no data to vary."""
+) -> Iterator[tuple[Runner | None, dict[str, Shared], str]]:
+    """A sandbox and what each language shares, or why there are none. A plain assignment has no data to vary."""
     if not (verdicts and course.is_templated(name)):
-        yield None, None, ""
+        yield None, {}, ""
         return
     try:
         if not (running.unconfined or running.scheduler) and (why := why_unconfinable()):
@@ -130,21 +134,22 @@ def _laboratory(
         ]
         pool = running.open(course, running.lanes, sorted(libraries_in(sources)))
     except (Problem, SandboxError) as problem:
-        yield None, None, reason_of(problem)
+        yield None, {}, reason_of(problem)
         return
     # Checks are tried on inputs that their author never gave them.
     with pool as runner, warnings.catch_warnings(action="ignore"):
-        yield runner, Shared(assignment), ""
+        yield runner, {kernel: Shared(assignment, kernel) for kernel in assignment.kernels}, ""
 
 
-def _notebook_of(course: Course, shared: Shared, mark: Mark, chosen: str | None) -> Notebook:
-    assignment, student = shared.assignment, mark.owner
+def _notebook_of(course: Course, assignment: Assignment, mark: Mark, chosen: str | None) -> Notebook:
+    student = mark.owner
     variant = read_record(course, student, assignment.name)
     if not (variant and mark.result):
         raise Problem(Message("reports.record-missing"))
     submission = submission_of(course, assignment.name, student)
     file = submission.notebook_that_counts(f"{assignment.name}.ipynb", chosen)
     saved = read_cells(submission.read_notebook(file), file, submission.limits)
+    variant = edition_handed_in(course, variant, saved)
     sheet = Sheet(assignment, variant, assignment.keys_for(variant))
     pieces = restore(saved, variant, file).pieces
     return Notebook(

@@ -8,8 +8,9 @@ import numpy as np
 
 from autograder.authoring.expected import RELATIVE_TOLERANCE, Expected, Returns
 from autograder.authoring.form import conform
-from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.discovery import DIALECTS
 from autograder.grading.grader import Runner
+from autograder.model.kernel import Kernel
 from autograder.model.limits import Limits
 from autograder.model.plain_data import Plain
 from autograder.sandbox.protocol import Job, Read, Reply, Run
@@ -22,6 +23,7 @@ MOST_WORK, NO_BUDGET = 5_000_000, 10**12
 # Work inside a library is not counted, so CPU seconds bound it too: for one job, and for all those of one answer.
 JOB_SECONDS, ANSWER_SECONDS, CRASH_SECONDS = 15, 30, 5
 MOST_MEMORY_MB = 512
+LONGEST_ERROR = 120  # characters
 MOST_CRASHES = 2  # in one series, after which the rest of it is left untried
 
 
@@ -30,7 +32,9 @@ class Trial:
     """What one version gave: its value or, for a function, one for each call."""
 
     values: list[Plain] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)  # beside each value, the exception's class or ""
+    errors: list[str] = field(
+        default_factory=list
+    )  # beside each value, the exception's class, R's message, or ""
     work: int = 0
     seconds: float = 0
 
@@ -56,6 +60,7 @@ class Bench:
     name: str
     right: Expected  # only its kind's way of reading a value goes to the sandbox
     limits: Limits
+    kernel: Kernel
     files: dict[str, bytes] = field(default_factory=dict)
     seconds_left: float = ANSWER_SECONDS
 
@@ -63,7 +68,8 @@ class Bench:
         """For each series, the trials of as many of its versions as its budget allowed."""
         if self.seconds_left <= 0:
             return [[CRASHED] for _ in series]
-        steps: list[Run | Read] = [Run(DEFAULT.editor.bench(NAME, self.right.form["kind"].read), ours=True)]
+        editing = DIALECTS[self.kernel].editing
+        steps: list[Run | Read] = [Run(editing.bench(NAME, self.right.form["kind"].read), ours=True)]
         for one in series:
             steps.append(self._step(one))
         limits = replace(
@@ -72,7 +78,7 @@ class Bench:
             notebook_seconds=JOB_SECONDS,
             memory_mb=min(self.limits.memory_mb, MOST_MEMORY_MB),
         )
-        replies = self.runner.submit(Job(tuple(steps), 0, self.files, limits)).result()
+        replies = self.runner.submit(Job(tuple(steps), 0, self.files, limits, kernel=self.kernel)).result()
         results = [_trials(reply, one) for reply, one in zip(replies[1:], series, strict=True)]
         self.seconds_left -= sum(trial.seconds for trials in results for trial in trials)
         if any(reply.failure and reply.failure.kind == "timeout" for reply in replies):
@@ -90,11 +96,14 @@ class Bench:
         return trials
 
     def _step(self, series: Series) -> Read:
-        calls = series.calls and [tuple(map(DEFAULT.running.argument, call)) for call in series.calls]
+        running, editing = DIALECTS[self.kernel].running, DIALECTS[self.kernel].editing
+        calls = series.calls and [tuple(map(running.argument, call)) for call in series.calls]
         orders: dict[str, Any] = {"name": self.name, "calls": calls, "apart": series.apart}
         orders |= {"limit": series.limit, "budget": series.budget, "setting_limit": MOST_WORK}
-        attempts = (("attempt", source) for source in series.sources)
-        return Read(NAME, (("prepare", series.setting, orders), *attempts), True, DEFAULT.editor.AS_IT_IS)
+        attempts = (editing.order("attempt", source) for source in series.sources)
+        return Read(
+            NAME, (editing.order("prepare", series.setting, orders), *attempts), True, editing.AS_IT_IS
+        )
 
 
 def _trials(reply: Reply, series: Series) -> list[Trial]:
@@ -105,7 +114,12 @@ def _trials(reply: Reply, series: Series) -> list[Trial]:
                 return trials
             case [list(values), list(errors), int(work), float(seconds)] if len(values) == len(errors):
                 trials.append(
-                    Trial(values, [str(error)[:40] for error in errors], max(0, work), max(0, seconds))
+                    Trial(
+                        values,
+                        [str(error)[:LONGEST_ERROR] for error in errors],
+                        max(0, work),
+                        max(0, seconds),
+                    )
                 )
             case _:
                 trials.append(Trial([None], ["Oversized"]))

@@ -8,7 +8,7 @@ import numpy as np
 from autograder.authoring.exercise import Question, keyword_only
 from autograder.authoring.expected import RELATIVE_TOLERANCE, Expected
 from autograder.authoring.key import Key
-from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.interface import Dialect
 from autograder.explaining.bench import Bench, Call, Score, Series, Target, Trial
 from autograder.explaining.excerpt import Excerpt, offered_by, solution_excerpt
 from autograder.explaining.sheets import Shared, Sheet
@@ -33,6 +33,10 @@ class Case:
     def name(self) -> str:
         return self.answer.name
 
+    @property
+    def dialect(self) -> Dialect:
+        return self.sheet.dialect
+
     @cached_property
     def key(self) -> Key:
         return self.sheet.asking(self.name)[0]
@@ -48,21 +52,21 @@ class Case:
     @property
     def is_typed(self) -> bool:
         """Numbers alone, which no edit makes right on other data."""
-        if self.is_function or DEFAULT.syntax.statements(self.answer.code) is None:
+        if self.is_function or self.dialect.syntax.statements(self.answer.code) is None:
             return False
         if self.verdict.outcome in ("wrong", "partial"):
             return self.verdict.typed
-        return DEFAULT.editor.names_in(self.answer.code) <= {self.name}
+        return self.dialect.editing.names_in(self.answer.code) <= {self.name}
 
     @property
     def has_own_numbers(self) -> bool:
         """That the solution lacks, and that may have been copied from their own data."""
-        numbers = DEFAULT.editor.numbers_in
+        numbers = self.dialect.editing.numbers_in
         return bool(numbers(self.answer.code) - numbers(self.solution.code) - ANYONES)
 
     def as_typed_on(self, sheet: Sheet, source: str) -> str:
         """With each number that is a size, a datum or an earlier answer of theirs as it is on that other sheet."""
-        if not (numbers := DEFAULT.editor.numbers_in(source) - ANYONES):
+        if not (numbers := self.dialect.editing.numbers_in(source) - ANYONES):
             return source
         own, other = self._quantities(self.sheet), self._quantities(sheet)
         replacements = {}
@@ -72,7 +76,7 @@ class Case:
             )
             if (name := next(alike, "")) in other:
                 replacements[number] = other[name]
-        return DEFAULT.editor.renumbered(source, replacements)
+        return self.dialect.editing.renumbered(source, replacements)
 
     def _quantities(self, sheet: Sheet) -> dict[str, float]:
         key = sheet.asking(self.name)[0]
@@ -177,7 +181,7 @@ class Case:
     @property
     def without_files(self) -> Bench:
         """For the worked solution, beside which nothing of the student's may be."""
-        return Bench(self.bench.runner, self.name, self.bench.right, self.bench.limits)
+        return Bench(self.bench.runner, self.name, self.bench.right, self.bench.limits, self.bench.kernel)
 
 
 def _outline(key: Key) -> set[tuple[str, object]]:

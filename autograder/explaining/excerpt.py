@@ -7,11 +7,10 @@ from itertools import takewhile
 
 import numpy as np
 
-from autograder.authoring.passage import CODE, Passage
+from autograder.authoring.passage import solution_code
 from autograder.authoring.tables.record import is_pandas
-from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.edit import Scope, Sort
-from autograder.dialects.python.dataflow import steps_of
+from autograder.dialects.interface import Dialect
 from autograder.dialects.step import Step
 from autograder.explaining.sheets import Sheet
 from autograder.grading.templated.pieces import Piece
@@ -32,6 +31,7 @@ class RightAnswer:
 
 @dataclass(frozen=True)
 class Excerpt:
+    dialect: Dialect
     name: str
     code: str
     before: Sequence[Released | RightAnswer | Step]
@@ -47,7 +47,7 @@ class Excerpt:
     def setting(self, sheet: Sheet) -> list[str]:
         """The statements to run first, on that sheet's data."""
         cells = {cell.id: cell.source for cell in sheet.variant.cells}
-        setting = DEFAULT.editor.imports(self.code)
+        setting = self.dialect.editing.imports(self.code)
         for part in self.before:
             match part:
                 case Released(id):
@@ -56,15 +56,18 @@ class Excerpt:
                     setting.append(sheet.right(name))
                 case Step(source):
                     setting.append(source)
+        if self.dialect.tracing.starting_values([self.code], [self.name]):
+            setting.append(self.dialect.writing.stub(self.name, None))
         return setting
 
     @cached_property
     def reads(self) -> set[str]:
         """With those that the student's working variables were computed from."""
         sources = [self.code, *(part.source for part in self.before if isinstance(part, Step))]
-        return set().union(*map(DEFAULT.editor.names_in, sources))
+        return set().union(*map(self.dialect.editing.names_in, sources))
 
     def scope(self, sheet: Sheet, guide: str) -> Scope:
+        syntax, names_in = self.dialect.syntax, self.dialect.editing.names_in
         names: dict[str, Sort] = {}
         cells = {cell.id: cell for cell in sheet.variant.cells}
         data = {name: value for key in sheet.keys.values() for name, value in key.data.items()}
@@ -73,19 +76,21 @@ class Excerpt:
                 case Released(id) if cells[id].data:
                     names |= {name: _sort_of(data.get(name)) for name in cells[id].data}
                 case Released(id):
-                    for statement in DEFAULT.syntax.statements(cells[id].source) or ():
-                        sort: Sort = "function" if DEFAULT.syntax.function_defined(statement) else "unknown"
-                        names |= dict.fromkeys(sorted(statement.binds - DEFAULT.syntax.PRELOADED), sort)
+                    for statement in syntax.statements(cells[id].source) or ():
+                        sort: Sort = "function" if syntax.function_defined(statement) else "unknown"
+                        names |= dict.fromkeys(sorted(statement.binds - syntax.PRELOADED), sort)
                 case RightAnswer(name):
                     names[name] = _sort_of(sheet.asking(name)[0].value(name))
                 case Step(changes=changes):
                     names |= {
-                        name: names.get(name, "unknown") for name in sorted(changes) if name.isidentifier()
+                        name: names.get(name, "unknown") for name in sorted(changes) if name in names_in(name)
                     }
         for key in sheet.keys.values():
             names |= {name: _sort_of(key.value(name)) for name in key.exercise.questions if name in names}
         has_tables = any(map(is_pandas, data.values()))
-        return Scope(self.name, names, frozenset(names.keys() & data.keys()), guide, has_tables)
+        given = frozenset(names.keys() & data.keys())
+        columns = (str(column) for name in sorted(given) for column in getattr(data[name], "columns", ()))
+        return Scope(self.name, names, given, guide, has_tables, tuple(dict.fromkeys(columns)))
 
 
 def solution_excerpt(sheet: Sheet, name: str) -> Excerpt:
@@ -97,14 +102,14 @@ def solution_excerpt(sheet: Sheet, name: str) -> Excerpt:
             parts.append(Released(cell.id))
         elif cell.role == "answer" and cell.question in (*earlier, name):
             key, question = sheet.asking(cell.question)
-            parts += steps_of(Passage(question.solution, question.place, CODE).render(key))
+            parts += sheet.dialect.tracing.steps_of(solution_code(question, key))
             if cell.question == name:
                 break
             if sheet.is_reused(cell.question):
                 parts.append(RightAnswer(cell.question))
     needed = _needed(parts, {name}, _of_its_exercise(sheet, name))
     code = "\n".join(part.source for part in needed if isinstance(part, Step))
-    return Excerpt(name, code, [part for part in needed if not isinstance(part, Step)])
+    return Excerpt(sheet.dialect, name, code, [part for part in needed if not isinstance(part, Step)])
 
 
 def answer_excerpt(
@@ -119,14 +124,14 @@ def answer_excerpt(
 
     Those in `offered` are set even if the answer does not read them, for an edit may.
     """
-    syntax, cells = DEFAULT.syntax, sheet.variant.cells
+    syntax, steps_of, cells = sheet.dialect.syntax, sheet.dialect.tracing.steps_of, sheet.variant.cells
     own = [
         at
         for at, piece in enumerate(pieces)
         if piece.own and piece.source.strip() and piece.source.strip("\n") in work
         if piece.question == name or name in syntax.bound_names(piece.source)
     ]
-    code = DEFAULT.editor.essentials(work, name)
+    code = sheet.dialect.editing.essentials(work, name)
     parts: list[Released | RightAnswer | Step] = []
     set_for: dict[str, str] = {}
     for at, piece in enumerate(pieces[: max(own, default=0)]):
@@ -140,13 +145,14 @@ def answer_excerpt(
             parts += [RightAnswer(earlier) for earlier in put_right if earlier in answered]
         elif piece.index is not None and cells[piece.index].role in ("given", "data"):
             parts.append(Released(cells[piece.index].id))
-    taken = _taken_from_above(code) - {name}
+    taken = _taken_from_above(code, sheet.dialect) - {name}
     needed = _needed(parts, taken, ())
     theirs = {changed for part in needed if isinstance(part, Step) for changed in part.changes}
     extra = [
         RightAnswer(other) for other in offered if other not in theirs and RightAnswer(other) not in needed
     ]
     return Excerpt(
+        sheet.dialect,
         name,
         code,
         [*needed, *extra],
@@ -154,12 +160,12 @@ def answer_excerpt(
     )
 
 
-def _taken_from_above(code: str) -> set[str]:
-    if DEFAULT.syntax.statements(code) is None:
-        return DEFAULT.editor.names_in(code) - DEFAULT.syntax.bound_names(code)
+def _taken_from_above(code: str, dialect: Dialect) -> set[str]:
+    if dialect.syntax.statements(code) is None:
+        return dialect.editing.names_in(code) - dialect.syntax.bound_names(code)
     taken: set[str] = set()
     own: set[str] = set()
-    for step in steps_of(code):
+    for step in dialect.tracing.steps_of(code):
         taken |= (step.needs | step.needs_later) - own
         own |= step.changes
     return taken

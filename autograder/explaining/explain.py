@@ -12,7 +12,6 @@ from itertools import takewhile
 
 from autograder.authoring.expected import Returns
 from autograder.authoring.rule import common_slip
-from autograder.dialects.discovery import DIALECTS
 from autograder.dialects.edit import edited
 from autograder.explaining.bench import Bench, Target
 from autograder.explaining.case import Case
@@ -32,7 +31,7 @@ from autograder.explaining.sheets import Shared, Sheet
 from autograder.explaining.versions import Version
 from autograder.grading.grader import Runner
 from autograder.grading.templated.pieces import Piece
-from autograder.language import phrase
+from autograder.language import phrase, speaking
 from autograder.language.code_span import code_span
 from autograder.language.lists import listed
 from autograder.model.explanation import Explanation
@@ -55,6 +54,14 @@ OF_PROGRAMMING = {
     "return_in_loop",
     "starting_value",
     "total_not_reset",
+    *(
+        "counted_from_zero",
+        "first_entry_only",
+        "formula_power",
+        "new_data",
+        "not_combined",
+        "sequence_bounds",
+    ),
 }
 DIFFERENCE = "difference"  # the cause, where the kind of answer itself says which part is wrong
 COMMON_SLIPS = ("sign", "factor_100", "factor_1000", "too_few_digits")
@@ -81,11 +88,12 @@ def explain(notebook: Notebook, name: str, runner: Runner, shared: Shared, limit
     verdict, language = notebook.verdicts[name], notebook.language
     key, question = notebook.sheet.asking(name)
     right = key.expected(question)
-    explanation = (
-        _searched(notebook, name, runner, shared, limits)
-        if right.can_be_repaired and DIALECTS[key.kernel].editing
-        else without_running(verdict, language)
-    )
+    with speaking(key.kernel):
+        explanation = (
+            _searched(notebook, name, runner, shared, limits)
+            if right.can_be_repaired
+            else without_running(verdict, language)
+        )
     is_particular = right.explains_itself and verdict.outcome in ("wrong", "partial")
     return replace(explanation, cause=DIFFERENCE) if is_particular and not explanation.cause else explanation
 
@@ -157,7 +165,7 @@ def _case_of(notebook: Notebook, name: str, runner: Runner, shared: Shared, limi
         verdict,
         answer,
         solution,
-        Bench(runner, name, key.expected(question), limits, notebook.files),
+        Bench(runner, name, key.expected(question), limits, key.kernel, notebook.files),
         shared,
     )
 
@@ -208,7 +216,8 @@ def _fails_elsewhere(case: Case) -> bool:
 def _observations(case: Case, language: str) -> list[Finding]:
     found = []
     if any(case.as_written.errors):  # or the error was an earlier answer's doing
-        found.append(common_error(case.verdict, language))
+        names = {*case.answer.scope(case.sheet, "").names, *case.dialect.syntax.bound_names(case.answer.code)}
+        found.append(common_error(case.verdict, language, names))
     if case.is_function or not any(case.as_written.errors):
         found.append(what_it_reads(case, language))
     if not (case.is_function or case.expected(case.sheet).explains_itself) and case.verdict.value is not None:

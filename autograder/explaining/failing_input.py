@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from autograder.authoring.arguments import TableArgument
 from autograder.authoring.expected import Expected
-from autograder.authoring.tables.code import lines_of
-from autograder.authoring.tables.record import record_table
-from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.interface import Editing
 from autograder.explaining.bench import Series, Target, Trial
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import Excerpt
@@ -25,6 +22,7 @@ def failing_input(
 ) -> Finding | None:
     """What the function gave is shown, so `as_written` has no right answer among what it runs."""
     setting, limit = as_written.setting(case.sheet), max(10 * LEAST_LIMIT, 20 * case.solution_work)
+    editing = case.dialect.editing
     for batch in BATCHES:
         calls, expected = case.inputs.calls[batch], case.inputs.expected[batch]
         if not calls:
@@ -41,22 +39,17 @@ def failing_input(
                 one or other for one, other in zip(passes, Target(expected).score(alone).right, strict=True)
             ]
         for at, right in enumerate(passes):
-            call = f"{case.name}({', '.join(map(_as_typed, calls[at]))})"
+            call = f"{case.name}({', '.join(map(editing.as_typed, calls[at]))})"
             # A slow method may be right, but not on the answer that ran out of time when it was graded.
             slow = trial.errors[at] == "Timeout" and case.verdict.outcome != "timeout"
             if not right and not slow and len(call) <= LONGEST:
-                return _worded(code_span(call), trial.values[at], trial.errors[at], expected[at], language)
+                return _worded(
+                    code_span(call), trial.values[at], trial.errors[at], expected[at], language, editing
+                )
     return None
 
 
-def _as_typed(argument: Any) -> str:
-    if isinstance(argument, TableArgument):
-        lines = lines_of(record_table(argument.table), DEFAULT.writing.literal)
-        return "".join(line.strip() for line in lines).replace(",}", "}").replace(",)", ")")
-    return DEFAULT.writing.literal(argument)
-
-
-def _worded(call: str, value: Plain, error: str, right: Expected, language: str) -> Finding:
+def _worded(call: str, value: Plain, error: str, right: Expected, language: str, editing: Editing) -> Finding:
     if error == "Timeout":
         outcome = phrase(language, "explaining.never-ends")
     elif error:
@@ -64,9 +57,12 @@ def _worded(call: str, value: Plain, error: str, right: Expected, language: str)
     elif value is None:
         outcome = phrase(language, "explaining.returns-nothing")
     else:
-        outcome = phrase(language, "explaining.gives", value=code_span(_spelt(value, right)))
+        outcome = phrase(language, "explaining.gives", value=code_span(editing.spelt(_spelt(value, right))))
     disclosure = phrase(
-        language, "explaining.should-give", call=call, value=code_span(right.as_code(right.value))
+        language,
+        "explaining.should-give",
+        call=call,
+        value=code_span(editing.spelt(right.as_code(right.value))),
     )
     return finding(language, "failing_input", disclosure, call=call, outcome=outcome)
 

@@ -35,7 +35,7 @@ OF_CONCEPT = {
     *("factor", "mean_or_median", "min_or_max", "missing_factor", "missing_term", "no_absolute", "no_root"),
     *("no_square", "not_cumulated", "not_sorted", "off_by_one", "one_case_only", "order_of_results"),
     *("order_of_steps", "other_data", "plus_or_minus", "position_or_value", "power", "reversed_subtraction"),
-    *("sign", "sum_or_mean", "upside_down", "variable", "variance_or_deviation"),
+    *("sign", "sum_or_mean", "upside_down", "variable", "variance_or_deviation", "formula_sides"),
 }
 
 
@@ -58,7 +58,7 @@ def find_imitation(case: Case) -> Version | None:
     known = case.shared.once(("versions", case.name), lambda: _versions_on(case, sheets[0], RARE))
     alike = [version for version, value in known if _same(value, elsewhere[0])]
     # Several slips can give one value. It must be one that makes the solution no less like their code.
-    distance = distance_to(case.answer.code)
+    distance = distance_to(case.answer.code, case.dialect.editing)
     alike = [version for version in alike if distance(version.source) <= distance(version.changes[0].source)]
     alike.sort(key=lambda version: distance(version.source) + version.plain_cost)
     if not (alike := alike[:MOST_PROOFS]):
@@ -108,7 +108,9 @@ def _half_a_unit(typed: float) -> float:
 def _versions_on(case: Case, sheet: Sheet, highest: float) -> Sequence[tuple[Version, Any]]:
     """The solution with one slip, and what it then gives. Versions that are still right are left out."""
     solution = solution_excerpt(sheet, case.name)
-    versions = one_edit_from(Version(solution.code), solution.scope(sheet, solution.code))
+    versions = one_edit_from(
+        Version(solution.code), solution.scope(sheet, solution.code), case.dialect.editing
+    )
     versions = [v for v in versions if v.plain_cost <= highest and v.changes[0].edit.slip_made in OF_CONCEPT]
     versions = sorted(versions, key=lambda version: version.plain_cost)[:MOST_VERSIONS]
     budget = min(MOST_BUDGET, max(BUDGET, FEWEST_VERSIONS * case.solution_work))

@@ -1,35 +1,37 @@
 """What can be said of a wrong answer without finding its edit. Each statement is true, whatever the cause."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 from autograder.authoring.entries import Entries
 from autograder.authoring.form import conform
-from autograder.dialects.discovery import DEFAULT
+from autograder.dialects.discovery import DIALECTS
 from autograder.dialects.step import Step
 from autograder.explaining.bench import Series, Target
 from autograder.explaining.case import Case
 from autograder.explaining.excerpt import Excerpt, Released, RightAnswer, solution_excerpt
 from autograder.explaining.findings import Finding, finding
-from autograder.language import phrase
+from autograder.language import phrase, speaking
 from autograder.language.code_span import code_span
 from autograder.language.lists import listed
 from autograder.model.result import Verdict
 
-ERROR = re.compile(r"`(\w+(?:Error|Exception)\b[^`]*)`")
 MOST_ENTRIES, MOST_LISTED = 200, 8
 
 
-def common_error(verdict: Verdict, language: str) -> Finding | None:
-    error = ERROR.search(verdict.message) if verdict.outcome == "error" else None
-    if not (error and (known := DEFAULT.editor.common_error(error[1]))):
-        return None
-    name, values = known
-    text = phrase(language, f"errors.{name}", **{group: code_span(text) for group, text in values.items()})
-    return Finding(name, phrase(language, f"errors.{name}-title"), text)
+def common_error(verdict: Verdict, language: str, names: Collection[str] = ()) -> Finding | None:
+    """An error's wording tells which language raised it. `names` are those that the code could have read."""
+    for kernel, dialect in DIALECTS.items():
+        error = dialect.editing.ERROR.search(verdict.message) if verdict.outcome == "error" else None
+        if error and (known := dialect.editing.common_error(error[1], names)):
+            name, values = known
+            quoted = {group: code_span(text) for group, text in values.items()}
+            with speaking(kernel):
+                title = phrase(language, f"errors.{name}-title")
+                return Finding(name, title, phrase(language, f"errors.{name}", **quoted))
+    return None
 
 
 def overwritten_data(case: Case, language: str) -> Finding | None:
@@ -84,7 +86,11 @@ def what_it_reads(case: Case, language: str) -> Finding | None:
     scope = case.answer.scope(case.sheet, "")
     theirs, needed = _behind(case, case.answer), _behind(case, case.solution)
     if case.is_function:
-        own = DEFAULT.editor.names_in(case.answer.code) - set(case.question.arguments) - _set_in(case.answer)
+        own = (
+            case.dialect.editing.names_in(case.answer.code)
+            - set(case.question.arguments)
+            - _set_in(case.answer)
+        )
         values = {name for name, sort in scope.names.items() if sort in ("number", "array")}
         values |= scope.names.keys() & _computed(case)
         stray = (own & values) - needed
@@ -116,8 +122,8 @@ def _computed(case: Case) -> set[str]:
 
 
 def _set_in(excerpt: Excerpt) -> set[str]:
-    statements = DEFAULT.syntax.statements(excerpt.code) or ()
-    return {name for found in statements for name in found.reads - DEFAULT.syntax.outer_reads(found)}
+    statements = excerpt.dialect.syntax.statements(excerpt.code) or ()
+    return {name for found in statements for name in found.reads - excerpt.dialect.syntax.outer_reads(found)}
 
 
 def _behind(case: Case, excerpt: Excerpt) -> set[str]:
@@ -132,10 +138,10 @@ def _behind(case: Case, excerpt: Excerpt) -> set[str]:
         if cell.role == "given" and Released(cell.id) in excerpt.before
     ]
     for statement in reversed(
-        [found for cell in cells for found in DEFAULT.syntax.statements(cell.source) or ()]
+        [found for cell in cells for found in case.dialect.syntax.statements(cell.source) or ()]
     ):
         if statement.binds & names:
-            names |= DEFAULT.syntax.outer_reads(statement)
+            names |= case.dialect.syntax.outer_reads(statement)
     return names
 
 

@@ -6,8 +6,6 @@ from itertools import filterfalse
 
 import numpy as np
 
-from autograder.authoring.demands import breach_of
-from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.edit import COMMON, USUAL, Scope, edited
 from autograder.explaining.bench import Call, Score, Series, Target
 from autograder.explaining.case import Case
@@ -24,7 +22,19 @@ CHANGE_THE_DRAWS = {
     "overwritten",
     "one_draw",
 }
-OF_NAMING = {"variable", "other_data", "number", "fixed_number", "position", "off_by_one", "loop_values"}
+OF_NAMING = {
+    "variable",
+    "other_data",
+    "number",
+    "fixed_number",
+    "position",
+    "off_by_one",
+    "loop_values",
+    "coefficient",
+    "counted_from_zero",
+    "formula_power",
+    "formula_terms",
+}
 CAN_SHRINK = {"brackets", "number", "power", "sign", "plus_or_minus", "variable", "fixed_number"}
 MOST_PROOFS = 6
 # Shares of the tolerance: for several edits, and for where there is no other data set to try.
@@ -76,13 +86,14 @@ class Prover:
     def _hides_a_term(self, version: Version) -> bool:
         """It leaves a term in that it has only made too small to matter, such as `0.01 ** n`."""
         edits = [change.edit for change in version.changes if change.edit.slip in CAN_SHRINK]
-        if not edits or self.case.is_simulated or "**" not in version.source:
+        editing = self.case.dialect.editing
+        if not edits or self.case.is_simulated or editing.POWER not in version.source:
             return False
         shorter = [
             edited(version.source, [removal])
-            for removal in DEFAULT.editor.edits(version.source, self.scope)
+            for removal in editing.edits(version.source, self.scope)
             if removal.slip == "extra_term"
-            and "**" in removal.subject
+            and editing.POWER in removal.subject
             and any(e.new in removal.old or removal.old in e.new for e in edits)
         ]
         series = Series(self.setting, shorter, self.case.calls(self.case.sheet), self.limit)
@@ -91,7 +102,7 @@ class Prover:
 
     def _is_allowed(self, version: Version) -> bool:
         """A question may forbid the very call that would mend the code."""
-        return not breach_of(
+        return not self.case.dialect.tracing.breach_of(
             self.case.expected(self.case.sheet).forms, (*self.setting, version.source), self.case.name
         )
 

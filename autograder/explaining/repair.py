@@ -1,8 +1,8 @@
 """Find the smallest edit of the student's own code that makes it right, on their data and on other data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from autograder.dialects.discovery import DEFAULT
 from autograder.explaining.bench import Series, Target
 from autograder.explaining.case import Case
 from autograder.explaining.proof import Prover, Tried
@@ -29,7 +29,9 @@ LIGHTER = 25  # a simulation is first tried on this many times fewer samples
 class Search:
     def __init__(self, case: Case):
         self.case, self.original = case, Version(case.answer.code)
-        self.scope = case.answer.scope(case.sheet, case.solution.code)
+        self.editing = case.dialect.editing
+        error = next(filter(None, case.as_written.errors), "")
+        self.scope = replace(case.answer.scope(case.sheet, case.solution.code), error=error)
         self.setting = case.answer.setting(case.sheet)
         work = case.solution_work
         if "Timeout" not in case.as_written.errors:
@@ -48,23 +50,25 @@ class Search:
         self.prover = Prover(case, self.scope, self.setting, self.limit, self.light, self.target, self.start)
 
     def repair(self, briefly: bool) -> Version | None:
-        singles = one_edit_from(self.original, self.scope)
+        singles = one_edit_from(self.original, self.scope, self.editing)
         if found := self._among(singles, BATCHES[: 1 if self.light else 2] if briefly else BATCHES):
             return found
         if briefly or not self.case.can_be_proven:
             return None
         first_edits, self.budget = self.tried, self.stage_budget
         if self.case.is_a_choice:  # two unrelated edits reach a few classes by many a strange way
-            return self._among(repeated_slips(singles), (PAIRS,))
+            return self._among(repeated_slips(singles, self.editing), (PAIRS,))
         if found := self._among(
-            [*self._predicted(first_edits), *repeated_slips(singles)[:PAIRS]], (2 * PAIRS,)
+            [*self._predicted(first_edits), *repeated_slips(singles, self.editing)[:PAIRS]], (2 * PAIRS,)
         ):
             return found
         parents = _advances(first_edits, self.start.progress)
         for _ in range(MOST_EDITS - 1):
             self.tried = []
             for parent in parents:
-                if found := self._among(one_edit_from(parent.version, self.scope), FURTHER_BATCHES):
+                if found := self._among(
+                    one_edit_from(parent.version, self.scope, self.editing), FURTHER_BATCHES
+                ):
                     return found
             parents = _advances(self.tried, parents[0].score.progress)[:2] if parents else []
         self.budget = max(self.budget, self.stage_budget // 4)
@@ -95,7 +99,7 @@ class Search:
         ]
 
     def _lightened(self, source: str) -> str:
-        return DEFAULT.editor.lightened(source, LIGHTER)
+        return self.editing.lightened(source, LIGHTER)
 
     def _predicted(self, singles: list[Tried]) -> list[Version]:
         at = self.start.right.index(False) if False in self.start.right else 0

@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.exercise import Question
 from autograder.authoring.key import Key
-from autograder.dialects.interface import FORM_CHECK
+from autograder.dialects.discovery import DIALECTS
+from autograder.dialects.interface import FORM_CHECK, Dialect
 from autograder.grading.templated.put_right import put_right
+from autograder.model.kernel import Kernel
 from autograder.model.variant import Variant
 from autograder.release.cells import body
 from autograder.release.draw import draw_variant
@@ -26,6 +28,10 @@ class Sheet:
     variant: Variant
     keys: dict[str, Key]
     _right: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def dialect(self) -> Dialect:
+        return DIALECTS[self.variant.kernel]
 
     def asking(self, name: str) -> tuple[Key, Question]:
         return next(
@@ -47,10 +53,10 @@ class Sheet:
 
 
 class Shared:
-    """What is the same for a whole class, worked out once by whichever thread asks first."""
+    """What is the same for all the students of one language, worked out once by whichever thread asks first."""
 
-    def __init__(self, assignment: Assignment):
-        self.assignment = assignment
+    def __init__(self, assignment: Assignment, kernel: Kernel):
+        self.assignment, self.kernel = assignment, kernel
         self._lock = threading.RLock()
         self._found: dict[Hashable, Any] = {}
 
@@ -68,7 +74,7 @@ class Shared:
 
     def _drawn(self, number: int) -> Sheet:
         language = self.assignment.languages[0]
-        variant = draw_variant(self.assignment, b"", f"proof {number}", language)
+        variant = draw_variant(self.assignment, b"", f"proof {number}", language, kernel=self.kernel)
         keys = self.assignment.keys_for(variant)
-        cells = body(self.assignment, keys, language, FORM_CHECK)
+        cells = body(self.assignment, keys, language, FORM_CHECK, writing=DIALECTS[self.kernel].writing)
         return Sheet(self.assignment, replace(variant, cells=cells), keys)

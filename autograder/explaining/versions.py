@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from autograder.dialects.discovery import DEFAULT
 from autograder.dialects.edit import COMMON, Edit, Scope, Splice, edited
+from autograder.dialects.interface import Editing
 
 PULL = 0.3  # what one token nearer to the guide takes off an edit's cost
 STRONGEST_PULL = 5  # tokens
@@ -56,9 +56,9 @@ class Version:
         return False
 
 
-def distance_to(guide: str) -> Callable[[str], float]:
+def distance_to(guide: str, editing: Editing) -> Callable[[str], float]:
     """In tokens, both as they come and in any order."""
-    tokens = DEFAULT.editor.tokens
+    tokens = editing.tokens
     wanted = tokens(guide)
     bag = sorted(wanted)
 
@@ -69,12 +69,12 @@ def distance_to(guide: str) -> Callable[[str], float]:
     return distance
 
 
-def one_edit_from(parent: Version, scope: Scope) -> list[Version]:
+def one_edit_from(parent: Version, scope: Scope, editing: Editing) -> list[Version]:
     """An edit is likelier if it undoes a common slip, and if it makes the code more like the guide."""
-    distance = distance_to(scope.guide)
+    distance = distance_to(scope.guide, editing)
     start = distance(parent.source)
     versions: dict[str, Version] = {}
-    for edit in sorted(DEFAULT.editor.edits(parent.source, scope), key=lambda edit: edit.cost):
+    for edit in sorted(editing.edits(parent.source, scope), key=lambda edit: edit.cost):
         source = edited(parent.source, [edit])
         if source != parent.source and source not in versions:
             # The guide may have no loop at all, so it says nothing against a line that is moved or added.
@@ -85,9 +85,9 @@ def one_edit_from(parent: Version, scope: Scope) -> list[Version]:
     return sorted(versions.values(), key=lambda version: version.cost)
 
 
-def repeated_slips(singles: Sequence[Version]) -> list[Version]:
+def repeated_slips(singles: Sequence[Version], editing: Editing) -> list[Version]:
     """The same edit in two places."""
-    tokens = DEFAULT.editor.tokens
+    tokens = editing.tokens
     alike: dict[object, list[Version]] = {}
     for version in singles:
         if (edit := version.changes[0].edit).cost <= COMMON + 0.5:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
+from autograder.dialects.discovery import DIALECTS
 from autograder.language.shown_code import shown_code
 from autograder.model.result import Verdict
 
@@ -26,6 +27,20 @@ class Example:
     code: str
     edit: list[Line]  # none if no repair was found
     disclosure: str  # Markdown, to stand in for the edit
+
+    @property
+    def kernel(self) -> str:
+        return kernel_of(self.code)
+
+
+def kernel_of(code: str) -> str:
+    """The language that makes the most sense of an answer. Python reads `x <- 1`, but as setting nothing."""
+
+    def sense(kernel: str) -> tuple[bool, bool, bool]:
+        syntax = DIALECTS[kernel].syntax
+        return bool(syntax.bound_names(code)), syntax.statements(code) is not None, kernel == "python"
+
+    return max(DIALECTS, key=sense)
 
 
 def clearest_example(

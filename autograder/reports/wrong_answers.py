@@ -12,15 +12,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autograder.dialects.python.syntax import statements
+from autograder.dialects.discovery import DIALECTS
 from autograder.language import phrase
 from autograder.language.numbers import in_full, in_prose
 from autograder.model.result import Verdict
+from autograder.reports.example import kernel_of
 
 # These say where an answer is wrong, and not why.
 OBSERVATIONS = ("failing_input", "wrong_entries", "earlier_answer", "left_blank", "difference", "leftover")
-EXCEPTION = re.compile(r"`(\w*(?:Error|Exception)\b[^`]*)`")
-UNDEFINED = re.compile(r"`NameError: name '(\w+)' is not defined")
+EXCEPTION = re.compile(r"`((?:\w*(?:Error|Exception)|Syntax error)\b[^`]*)`")
 CLOSE = 1e-4  # the expected value is kept to six digits
 
 
@@ -29,6 +29,10 @@ class Pattern:
     traits: list[str]  # Markdown
     students: list[str]
     example: str  # the code of the first
+
+    @property
+    def kernel(self) -> str:
+        return kernel_of(self.example)
 
 
 def find_patterns(
@@ -69,7 +73,8 @@ def cause_of(verdict: Verdict, earlier: Collection[str]) -> str:
 
 def echoed(verdict: Verdict, earlier: Collection[str]) -> str | None:
     """The earlier question whose missing answer is all that stopped this one."""
-    undefined = UNDEFINED.search(verdict.message) if verdict.outcome == "error" else None
+    found = (dialect.editing.UNDEFINED.search(verdict.message) for dialect in DIALECTS.values())
+    undefined = next(filter(None, found), None) if verdict.outcome == "error" else None
     return undefined[1] if undefined and undefined[1] in earlier else None
 
 
@@ -81,7 +86,7 @@ def _traits(verdict: Verdict, language: str) -> Iterator[tuple[str, str]]:
         yield f"`{re.sub(r'(?<![A-Za-z_])[0-9]+', '…', exception[1])}`", ""
     elif verdict.value is not None:
         yield from ((relation, "") for relation in _relations(verdict, language))
-    if code := _normalised(verdict.work):
+    if code := DIALECTS[kernel_of(verdict.work)].editing.outline(verdict.work):
         yield phrase(language, "report.same-code"), code
 
 
@@ -112,12 +117,3 @@ def _relations(verdict: Verdict, language: str) -> Iterator[str]:
         is_constant = np.isfinite(gap).all() and np.allclose(gap, gap[0], rtol=CLOSE, atol=0)
         if is_constant and (gap[0] > 0 or (name == "times" and gap[0] < 0)):
             yield phrase(language, f"report.{name}", number=in_prose(gap[0], language, ".4g"))
-
-
-def _normalised(source: str) -> str:
-    """Without comments, layout, or lines that only print or plot."""
-    trees = [statement.tree for statement in statements(source) or ()]
-    try:
-        return "\n".join(ast.dump(tree) for tree in trees if not isinstance(tree, ast.Expr))
-    except (RecursionError, ValueError):
-        return ""

@@ -1,6 +1,7 @@
 """Grade and explain a file of slips, to read beside their true causes: `python -m tests.explaining.measure FILE`.
 
 For each bundled assignment, the file has `right`, a full solution, and `cases`, which each replace one answer.
+An answer that `right` lacks is the worked solution's. With `"kernel": "r"`, the students get the R edition.
 """
 
 import json
@@ -15,14 +16,15 @@ from tests.classroom import Classroom
 def explained(room, assignment, sheet):
     """Each case with its exported answer and the other answers that lost points. Each has data of its own."""
     room.enrol(*(students := [f"{assignment}-{number}" for number in range(len(sheet["cases"]))]))
-    room.run("release", assignment, *(word for student in students for word in ("--student", student)))
+    named = (word for student in students for word in ("--student", student))
+    room.run("release", assignment, "--kernel", sheet.get("kernel", "python"), *named)
     asked = {node.get("id") for node in room.notebook("release", students[0], assignment)["cells"]}
     cases = {
         student: case
         for student, case in zip(students, sheet["cases"], strict=True)
         if case["question"] in asked
     }
-    right = {name: code for name, code in sheet["right"].items() if name in asked}
+    right = {name: code for name, code in sheet.get("right", {}).items() if name in asked}
     for student, case in cases.items():
         room.submit(
             student, room.solved(student, assignment, **right | {case["question"]: case["code"]}), assignment

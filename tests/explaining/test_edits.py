@@ -93,7 +93,8 @@ def test_a_step_is_added_to_the_whole_of_its_expression_whatever_is_around_it():
 def test_the_hint_on_a_second_edit_does_not_quote_the_first():
     source = "answer = np.mean(gpa)"
     versions = {
-        one.source: one for one in one_edit_from(Version(source), scope_of("x = noise_sd**2 + salary\ny = 0"))
+        one.source: one
+        for one in one_edit_from(Version(source), scope_of("x = noise_sd**2 + salary\ny = 0"), editing)
     }
     repair = together(versions["answer = np.mean(salary)"], versions["answer = np.mean(gpa) + noise_sd ** 2"])
     assert repair.source == "answer = np.mean(salary) + noise_sd ** 2"

@@ -1,7 +1,10 @@
 """Recognise the errors that beginners meet most. language/errors.toml puts each in plain words."""
 
 import re
+from collections.abc import Collection
 
+ERROR = re.compile(r"`(\w+(?:Error|Exception)\b[^`]*)`")
+UNDEFINED = re.compile(r"`NameError: name '(\w+)' is not defined")
 # The first that matches counts. Named groups go into the sentence.
 COMMON_ERRORS = [
     ("undefined_name", r"NameError: name '(?P<name>\w+)' is not defined"),
@@ -69,7 +72,7 @@ COMMON_ERRORS = [
 ]
 
 
-def common_error(error: str) -> tuple[str, dict[str, str]] | None:
+def common_error(error: str, names: Collection[str] = ()) -> tuple[str, dict[str, str]] | None:
     for name, pattern in COMMON_ERRORS:
         if found := re.match(pattern, error):
             return name, {group: text for group, text in found.groupdict().items() if text}

@@ -6,14 +6,21 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from autograder.authoring.arguments import TableArgument
+from autograder.authoring.tables.code import lines_of
+from autograder.authoring.tables.record import record_table
 from autograder.dialects.edit import Edit, Scope
-from autograder.dialects.python import cell_text, syntax
-from autograder.dialects.python.common_errors import common_error
+from autograder.dialects.python import cell_text, syntax, writing
+from autograder.dialects.python.common_errors import ERROR, UNDEFINED, common_error
 from autograder.dialects.python.embed import installer
 from autograder.dialects.python.trials import trial_bench
 
 __all__ = [
     "AS_IT_IS",
+    "ERROR",
+    "POWER",
+    "UNDEFINED",
+    "as_typed",
     "bench",
     "common_error",
     "edits",
@@ -22,11 +29,15 @@ __all__ = [
     "lightened",
     "names_in",
     "numbers_in",
+    "order",
+    "outline",
     "renumbered",
+    "spelt",
     "tokens",
 ]
 
 AS_IT_IS = "def read(value): return value"
+POWER = "**"
 TOKEN = re.compile(r"#.*|\bnp\.|(\w+(?:\.\d+)?|\*\*|//|[<>=!+-]=|[^\s\w.,])")
 NUMBER = re.compile(r"(?<![\w.])[0-9]+(?:\.[0-9]+)?(?![\w.])")
 LARGE_COUNT = re.compile(r"(?<![\w.])\d[\d_]{3,}(?![\w.])")
@@ -38,6 +49,21 @@ def bench(name: str, read: Callable[[Any], Any]) -> str:
     return installer("Trials", name, trial_bench, read)
 
 
+def order(*details: Any) -> tuple[Any, ...]:
+    return details
+
+
+def as_typed(argument: Any) -> str:
+    if isinstance(argument, TableArgument):
+        lines = lines_of(record_table(argument.table), writing.literal)
+        return "".join(line.strip() for line in lines).replace(",}", "}").replace(",)", ")")
+    return writing.literal(argument)
+
+
+def spelt(value: str) -> str:
+    return value
+
+
 def edits(source: str, scope: Scope) -> list[Edit]:
     from autograder.dialects.python.edits import edits  # which only `feedback` needs
 
@@ -46,6 +72,14 @@ def edits(source: str, scope: Scope) -> list[Edit]:
 
 def tokens(source: str) -> list[str]:
     return [token for token in TOKEN.findall(source) if token]
+
+
+def outline(source: str) -> str:
+    trees = [statement.tree for statement in syntax.statements(source) or ()]
+    try:
+        return "\n".join(ast.dump(tree) for tree in trees if not isinstance(tree, ast.Expr))
+    except (RecursionError, ValueError):
+        return ""
 
 
 def names_in(source: str) -> set[str]:

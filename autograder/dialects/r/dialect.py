@@ -1,6 +1,6 @@
 """R, as release and grading see it."""
 
 from autograder.dialects.interface import Dialect
-from autograder.dialects.r import running, syntax, tracing, writing
+from autograder.dialects.r import editing, running, syntax, tracing, writing
 
-DIALECT = Dialect(writing, syntax, tracing, running, editing=None)
+DIALECT = Dialect(writing, syntax, tracing, running, editing)

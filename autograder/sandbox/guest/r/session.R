@@ -12,7 +12,7 @@ start <- function() {
   stand_ins <- list(
     install.packages = skipped, update.packages = skipped, View = skipped, help = skipped, `?` = skipped,
     readline = function(...) stop(errorCondition("nobody is there to answer", class = "riskgrader_input")),
-    .riskgrader_is_kept = is_kept
+    .riskgrader_is_kept = is_kept, .riskgrader_bench = trial_bench
   )
   attach(stand_ins, name = "riskgrader", warn.conflicts = FALSE)
   compiler::enableJIT(0)

@@ -33,7 +33,12 @@ class Session:
         embedded.set_initoptions(_OPTIONS)
         rinterface.initr(interactive=False)
         _watch_the_stack()
-        files = [*sorted(_HERE.glob("readers/*.R")), _HERE / "json.R", _HERE / "session.R"]
+        files = [
+            *sorted(_HERE.glob("readers/*.R")),
+            _HERE / "json.R",
+            _HERE / "trials.R",
+            _HERE / "session.R",
+        ]
         self._home = rinterface.evalr(_LOAD)(rinterface.StrSexpVector(list(map(str, files))))
         self._functions: dict[str, Any] = {}
         self.ask("start")
