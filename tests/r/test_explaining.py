@@ -117,8 +117,14 @@ def test_any_text_has_edits_that_are_worded_for_r_in_both_languages():
             assert any(edited(source, [edit]) != source for edit in edits) or source is damaged
     with speaking("r"):
         for language in LANGUAGES:
-            slips, sentences, errors = (phrases(language, topic) for topic in ("slips", "explaining", "errors"))
-            said = [text for slip, opposite, advice in made for text in (slips[slip], slips[opposite], sentences[advice])]
+            slips, sentences, errors = (
+                phrases(language, topic) for topic in ("slips", "explaining", "errors")
+            )
+            said = [
+                text
+                for slip, opposite, advice in made
+                for text in (slips[slip], slips[opposite], sentences[advice])
+            ]
             said += [errors[name] for name, _ in COMMON_ERRORS if name != "python_name"]
             assert not [text for text in said if re.search("Python|NumPy|[Ii]ndent|`None`", text)]
 

@@ -140,7 +140,9 @@ def essentials(source: str, name: str) -> str:
 def _may_be_dropped(statement: Statement, name: str) -> bool:
     """It goes on with the answer, and stores nothing: the rest of a line that was cut, or a last step."""
     tree = statement.tree
-    if tree.kind == "unary" or statement.alters:
-        return tree.kind == "unary"
+    if statement.alters:
+        return False
+    if any(node.kind == "unary" and node.start == tree.start for node in tree.walk()):
+        return True
     is_shown = not statement.calls.isdisjoint(syntax.DISPLAYS | syntax.DRAWING | syntax.OURS | {name})
-    return name in statement.reads and tree.kind != "name" and not is_shown
+    return name in statement.reads and bool(tree.parts) and not is_shown

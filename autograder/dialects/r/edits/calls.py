@@ -239,7 +239,9 @@ def _other_arguments(code: Code, call: Node) -> Iterator[Edit]:
 def _missing_arguments(code: Code, call: Node) -> Iterator[Edit]:
     """The names and numbers that the guide gives the same function, after as many arguments."""
     given = len(call.parts)
-    for model in (node for node in code.guide.walk() if called(node) == called(call) not in ("", "c", "list")):
+    for model in (
+        node for node in code.guide.walk() if called(node) == called(call) not in ("", "c", "list")
+    ):
         extra = model.parts[given:]
         if given > 1 and extra and not any(argument.parts for argument in extra):
             text = code.scope.guide[model.parts[given - 1].end : extra[-1].end].lstrip(", \n")

@@ -96,11 +96,9 @@ def _other_lines(code: Code, block: Node) -> Iterator[Edit]:
                 yield code.replace(line, f"{name} <- {text}", "result_dropped", USUAL)
     for first, second in pairwise(block.parts):
         one, other = code.text(first), code.text(second)
-        if second.kind == "unary" and second.text in "+-":
-            joined = f"{one} {second.text} {code.text(second.parts[0])}"
-            splices = (Splice(second.start, second.start, ""), Splice(first.start, second.start, ""))
-            splices += (Splice(second.start, second.end, joined),)
-            yield Edit("broken_line", 0.5, splices, other, joined, "join")
+        if other[0] in "+-":
+            cut = (Splice(second.start, second.start + 1, other[0]), Splice(first.end, second.start, " "))
+            yield Edit("broken_line", 0, cut, other, "", "join")
         if first.kind in LOOPS:
             to = _at_the_end(code, first.parts[-1], other)
             yield _moved(code, second, to, "outside_loop", COMMON, "into-end", first)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from autograder.dialects.edit import COMMON, FAR, RARE, USUAL, Edit, Splice, edited
-from autograder.dialects.r.edits.code import ARITHMETIC, COMPARISONS, Code, level_of, needed_of, ungrouped
+from autograder.dialects.edit import COMMON, RARE, USUAL, Edit, Splice, edited
+from autograder.dialects.r.edits.code import ARITHMETIC, COMPARISONS, Code, level_of, needed_of
 from autograder.dialects.r.edits.rewriting import Rule, rewritten
 from autograder.dialects.r.literals import single
 from autograder.dialects.r.names import assignment, called

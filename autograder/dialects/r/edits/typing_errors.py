@@ -66,7 +66,8 @@ def typing_edits(source: str) -> Iterator[Edit]:
         changed = [(start, line, re.sub(pattern, wanted, line)) for start, line in spans]
         if changed := [change for change in changed if change[1] != change[2]]:
             splices = tuple(Splice(start, start + len(line), text) for start, line, text in changed)
-            old, new = (", ".join(change[side].strip() for change in changed) for side in (1, 2))
+            old = ", ".join(line.strip() for _, line, _ in changed)
+            new = ", ".join(text.strip() for _, _, text in changed)
             yield Edit("foreign_syntax", 0, splices, old, new)
     for edit in islice(_candidates(source, spans), MOST_CANDIDATES):
         if parse(edited(source, [edit])) is not None:
