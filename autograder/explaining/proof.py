@@ -21,6 +21,8 @@ CHANGE_THE_DRAWS = {
     "outside_loop",
     "overwritten",
     "one_draw",
+    "missing_option",
+    "argument_name",
 }
 OF_NAMING = {
     "variable",
