@@ -11,7 +11,8 @@ from autograder.sandbox import why_unconfinable
 from autograder.system.processors import cores
 from benchmark.commands import compile_bytecode
 from benchmark.report import HEADER, cells, scores_line, write_results
-from benchmark.rows import ROWS, Row, Rows
+from benchmark.row import Row
+from benchmark.rows import ROWS, Rows
 from benchmark.timings import Timings
 
 

@@ -9,8 +9,10 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -38,25 +40,10 @@ def compile_bytecode() -> None:
 
 def timed(folder: Path, cores: int, module: str, *arguments: object, program: Path = REPOSITORY) -> Timed:
     """`python -m module arguments`, with none of this account's Jupyter settings. Our packages come from `program`."""
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    allowed = sorted(os.sched_getaffinity(0))[-cores:]
-    with tempfile.TemporaryDirectory() as settings, tempfile.TemporaryFile("w+") as output:
-        environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-        environment |= {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-            "JUPYTER_CONFIG_DIR": settings,
-            "PYTHONPATH": str(program),
-        }
+    allowed = _last_cores(cores)
+    with tempfile.TemporaryFile("w+") as output:
         start, worked_before = time.perf_counter(), _seconds_worked(allowed)
-        with subprocess.Popen(
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-        ) as process:
+        with started(folder, cores, output, module, *arguments, program=program) as process:
             peaks, ended = [0.0], threading.Event()
             watcher = threading.Thread(target=_watch, args=(process.pid, peaks, ended), daemon=True)
             watcher.start()
@@ -70,8 +57,41 @@ def timed(folder: Path, cores: int, module: str, *arguments: object, program: Pa
         output.seek(0)
         said = output.read()
     if status:
-        raise Problem(f"`{' '.join(command[2:8])}` failed with status {status}:\n{said[-2000:]}")
+        command = " ".join(map(str, (module, *arguments[:5])))
+        raise Problem(f"`{command}` failed with status {status}:\n{said[-2000:]}")
     return Timed(seconds, max(peaks), serial_share, said)
+
+
+@contextlib.contextmanager
+def started(
+    folder: Path, cores: int, output: IO[str], module: str, *arguments: object, program: Path = REPOSITORY
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """It is stopped when the block ends, if it still runs."""
+    allowed = _last_cores(cores)
+    with tempfile.TemporaryDirectory() as settings:
+        environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+        environment |= {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "JUPYTER_CONFIG_DIR": settings,
+            "PYTHONPATH": str(program),
+        }
+        with subprocess.Popen(
+            [sys.executable, "-m", module, *map(str, arguments)],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+
+
+def _last_cores(count: int) -> list[int]:
+    return sorted(os.sched_getaffinity(0))[-count:]
 
 
 def _seconds_worked(cores: list[int]) -> float:

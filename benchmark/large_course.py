@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
-from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
@@ -13,47 +15,74 @@ from sqlalchemy import Connection, insert, select
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.database import transaction
-from autograder.gradebook.students import save_students
+from autograder.gradebook.marks.deadlines import set_deadline
+from autograder.gradebook.students import enrolled_ids, save_students
+from autograder.intake.queues import Queue
+from autograder.intake.uploads import take_in
 from autograder.model.course import Course
 from autograder.model.ipynb import as_file
 from autograder.model.student import Student
 from autograder.model.variant import read_record, write_record
 from autograder.services.grading import Running, grade
+from autograder.services.handing_in import hand_in
 from autograder.services.new_course import create_course
+from autograder.services.overview import released_assignments
 from autograder.services.release import release
-from benchmark.cohort import SECRET, hand_in, student_id
+from autograder.services.reports import give_feedback
+from autograder.system.processors import cores
+from benchmark.cohort import SECRET, student_id
 
 GRADED = 4  # students. The first answers everything, and each of the others leaves more questions blank
 GROUP_SIZE = 25
-LINKED_STEPS = ("release", "solutions", "submitted", "autograded")
+LINKED_STEPS = ("release", "solutions", "attempts", "submitted", "autograded", "feedback")
+SENT = datetime(2020, 10, 12, 21, 59, tzinfo=UTC)
+DEADLINE = datetime(2020, 10, 13, tzinfo=UTC)
 
 
-def make_large_course(root: Path, size: int = 1000, assignments: Sequence[str] | None = None) -> Course:
-    """Each assignment is released, handed in and graded. Written answers wait for a person."""
-    course = create_course(root, "en")
+def make_small_course(root: Path) -> Course:
+    """With the bundled assignments, to be enlarged."""
+    create_course(root, "en")
     (root / ".secret").write_bytes(SECRET)
-    course, names = Course.at(root), assignments or course.assignments()
-    _enrol(course, range(GRADED))
-    for name in names:
-        release(course, name)
-        for number in range(GRADED):
-            hand_in(root, number, name, _answered(course, name, number))
-        grade(course, name, Running())
-    _enrol(course, range(GRADED, size))
-    copies = {student_id(number): student_id(number % GRADED) for number in range(GRADED, size)}
-    with transaction(course, write=True) as db:
-        _copy_rows(db, copies)
-    for name in names:
-        _copy_files(course, name, copies)
+    course = Course.at(root)
+    enrol(course, range(GRADED))
+    with ProcessPoolExecutor(cores()) as workers:
+        list(workers.map(partial(teach, Course(course.root)), course.assignments()))
     return course
 
 
-def _enrol(course: Course, numbers: range) -> None:
+def teach(course: Course, assignment: str) -> None:
+    """It is uploaded, graded, closed and published. Written answers wait for a person."""
+    release(course, assignment)
+    for number in range(GRADED):
+        notebook = _answered(course, assignment, number).encode()
+        hand_in(course, assignment, student_id(number), {f"{assignment}.ipynb": notebook}, SENT)
+    take_in(course, assignment)
+    for queue in Queue(course, assignment, "unread"), Queue(course, assignment, "ungraded"):
+        shutil.rmtree(queue.folder)
+    grade(course, assignment, Running())
+    with transaction(course, write=True) as db:
+        set_deadline(db, course, assignment, DEADLINE)
+    give_feedback(course, assignment, solutions=True)
+
+
+def enlarge(course: Course, size: int) -> None:
+    with transaction(course) as db:
+        newcomers = range(len(enrolled_ids(db)), size)
+    enrol(course, newcomers)
+    copies = {student_id(number): student_id(number % GRADED) for number in newcomers}
+    with transaction(course, write=True) as db:
+        _copy_rows(db, copies)
+    for name in released_assignments(course):
+        _copy_files(course, name, copies)
+
+
+def enrol(course: Course, numbers: range) -> None:
+    """A copy bears its original's name, so that the original's feedback page is true of it."""
     students = [
         Student(
             student_id(n),
             "Invented",
-            f"Student {n}",
+            f"Student {n % GRADED}",
             f"{student_id(n)}@example.edu",
             group=f"G{n // GROUP_SIZE + 1}",
         )
@@ -104,6 +133,14 @@ def _copy_rows(db: Connection, copies: dict[str, str]) -> None:
         if row["student"] == original
     ]
     db.execute(insert(t.result), rows)
+    for table in t.decision, t.history:
+        past = db.execute(select(*(column for column in table.c if column.name != "id"))).mappings().all()
+        for original in set(copies.values()):
+            own = [dict(row) for row in past if row["student"] == original]
+            if rows := [
+                row | {"student": copy} for copy in copies if copies[copy] == original for row in own
+            ]:
+                db.execute(insert(table), rows)
 
 
 def _copy_files(course: Course, assignment: str, copies: dict[str, str]) -> None:
@@ -111,8 +148,8 @@ def _copy_files(course: Course, assignment: str, copies: dict[str, str]) -> None
     variants = {id: read_record(course, id, assignment) for id in set(copies.values())}
     for copy, original in copies.items():
         for step in LINKED_STEPS:
-            folders = (course.folder(step, id, assignment) for id in (original, copy))
-            shutil.copytree(next(folders), next(folders), copy_function=os.link)
+            source, target = (course.folder(step, id, assignment) for id in (original, copy))
+            shutil.copytree(source, target, copy_function=os.link)
         variant = variants[original]
         assert variant, "it has just been released"
         write_record(course, replace(variant, student=copy))

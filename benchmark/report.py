@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from autograder.system.files import write_whole
 from autograder.system.processors import cores
-from benchmark.rows import Row
+from benchmark.row import Row
 from benchmark.timings import Timings
 
 FORMAT = 1

@@ -1,39 +1,14 @@
 """What is compared with what, and each target."""
 
 import importlib.util
-import operator
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from statistics import median
 
+from benchmark.pages import pages
 from benchmark.released import COMMIT
+from benchmark.row import Row
+from benchmark.rush import rush
 from benchmark.timings import LEAST_SQUARES, PANDAS, Grader, Line, Timings, Work
-
-COMPARISONS = {"≥": operator.ge, "≤": operator.le, "<": operator.lt}
-
-
-@dataclass(frozen=True)
-class Row:
-    measure: str
-    ours: float
-    other: float | None  # None when the other grader is absent
-    against: str
-    method: str
-    target: tuple[str, float] | None = None  # for the ratio
-    unit: str = "s"
-    speed_up: bool = True  # the ratio is theirs over ours; else ours over theirs
-
-    @property
-    def ratio(self) -> float | None:
-        if self.other is None:
-            return None
-        return self.other / self.ours if self.speed_up else self.ours / self.other
-
-    @property
-    def met(self) -> bool | None:
-        if self.target is None or self.ratio is None:
-            return None
-        return bool(COMPARISONS[self.target[0]](self.ratio, self.target[1]))
 
 
 class Rows:
@@ -140,6 +115,12 @@ class Rows:
         yield Row(
             f"{measure}, peak memory limit", large.peak_mb, 1e9 / 2**20, "1 GB", peak, ("<", 1), "MB", False
         )
+
+    def pages(self) -> Iterator[Row]:
+        yield from pages(self.timings.new_folder(), max(8, self._scaled(1000)))
+
+    def rush(self) -> Iterator[Row]:
+        yield from rush(self.timings, max(50, self._scaled(1000)))
 
     def plain(self) -> Iterator[Row]:
         measure = "Each further submission, plain twin in both graders"

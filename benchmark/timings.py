@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -83,9 +83,12 @@ class Timings:
         self.compared: dict[str, int] = {}  # how many scores, by grader
         self.disagreements: list[str] = []
 
+    def new_folder(self) -> Path:
+        return next(self._folders)
+
     def warm_up(self) -> None:
         """Fills the system's file cache and Matplotlib's font cache."""
-        root = self._cohort(TEN).submitted(next(self._folders), 1, plot=True)
+        root = self.cohort(TEN).submitted(self.new_folder(), 1, plot=True)
         timed(root, 2, "autograder", "grade", TEN.name)
 
     def grade(self, grader: Grader, work: Work, size: int, cores: int) -> Timed:
@@ -107,7 +110,7 @@ class Timings:
 
     def explain(self, size: int, cores: int) -> tuple[Timed, float]:
         """`feedback` for a class with three slips each, and the share of their lost answers that it explains."""
-        root = self._cohort(TEN).with_slips(next(self._folders), size)
+        root = self.cohort(TEN).with_slips(self.new_folder(), size)
         timed(root, cores, "autograder", "grade", TEN.name)
         taken = self._run(
             f"riskgrader feedback on slips, {size}", root, cores, "autograder", "feedback", TEN.name
@@ -125,7 +128,7 @@ class Timings:
         return taken, sum("cause" in one for one in lost) / len(lost)
 
     def release(self, source: Path, size: int, cores: int) -> Timed:
-        root = self._cohort(source).enrolled(next(self._folders), size).root
+        root = self.cohort(source).enrolled(self.new_folder(), size).root
         taken = self._run(
             f"riskgrader release {source.name}, {size}", root, cores, "autograder", "release", source.name
         )
@@ -134,16 +137,16 @@ class Timings:
 
     def take_turns(self, class_size: int, release_size: int, sample: int, rounds: int) -> Turns:
         """Us, the last release and nbgrader, on copies of the same courses. Each round goes the other way round."""
-        released, turns = Released(next(self._folders)), Turns()
+        released, turns = Released(self.new_folder()), Turns()
         courses: dict[Kind, Path] = {
-            "templated": released.course("templated", TEN, class_size, next(self._folders)),
-            "plain": self._twin(TEN).submitted(next(self._folders), class_size, plot=False),
-            "enrolled": released.course("enrolled", LEAST_SQUARES, release_size, next(self._folders)),
+            "templated": released.course("templated", TEN, class_size, self.new_folder()),
+            "plain": self._twin(TEN).submitted(self.new_folder(), class_size, plot=False),
+            "enrolled": released.course("enrolled", LEAST_SQUARES, release_size, self.new_folder()),
         }
         programs = {"riskgrader": REPOSITORY, COMMIT: released.home}
 
         def run(kind: Kind, name: str) -> None:
-            root = shutil.copytree(courses[kind], next(self._folders))
+            root = shutil.copytree(courses[kind], self.new_folder())
             size = release_size if kind == "enrolled" else class_size
             turns.runs[kind, name].append(self._run_on(root, kind, size, name, programs[name]))
             if (kind, name) == ("templated", "riskgrader"):
@@ -164,7 +167,7 @@ class Timings:
         return turns
 
     def floor(self, work: Work) -> float:
-        root = next(self._folders)
+        root = self.new_folder()
         write_whole(root / "cells.ipynb", as_file(self._twin(work.source).without_tests(0, plot=work.plot)))
         return float(timed(root, 1, "benchmark.floor", "cells.ipynb").output.split()[-1])
 
@@ -172,19 +175,19 @@ class Timings:
         return self._once((grader, work, size, cores), lambda: self._grade(grader, work, size, cores))
 
     def _grade(self, grader: Grader, work: Work, size: int, cores: int) -> tuple[Path, Timed]:
-        root, name = next(self._folders), work.source.name
+        root, name = self.new_folder(), work.source.name
         label = f"{grader}, {name}{' with a plot' if work.plot else ''}, {size}"
         if grader == "otter-grader":
             taken = self._run(label, root, cores, "benchmark.with_otter", *self._for_otter(root, work, size))
             scores = json.loads((root / with_otter.SCORES).read_text())
         else:
-            maker = self._cohort(work.source) if grader == "riskgrader" else self._twin(work.source)
+            maker = self.cohort(work.source) if grader == "riskgrader" else self._twin(work.source)
             maker.submitted(root, size, plot=work.plot)
             command = ("nbgrader", "autograde") if grader == "nbgrader" else ("autograder", "grade")
             taken = self._run(label, root, cores, *command, name)
             _require_files(root, "autograded/*/*/*.ipynb", size)
             scores = _totals(root)
-        self._compare(grader, label, scores, work.source, size)
+        self.compare(grader, label, scores, work.source, range(size))
         return root, taken
 
     def _run_on(self, root: Path, kind: Kind, size: int, name: str, program: Path) -> Timed:
@@ -193,7 +196,7 @@ class Timings:
         label = f"{name} {command}, {kind}, {size}"
         taken = self._run(label, root, 2, "autograder", command, source.name, program=program)
         if command == "grade":
-            self._compare(name, label, _totals(root), source, size)
+            self.compare(name, label, _totals(root), source, range(size))
         _require_files(root, f"{'autograded' if command == 'grade' else 'release'}/*/*/*.ipynb", size)
         return taken
 
@@ -207,13 +210,15 @@ class Timings:
         taken = self._run(f"riskgrader regrade, {size}", root, 2, *command)
         if f"{size} gain, 0 lose" not in taken.output:
             raise Problem(f"`regrade` did not follow the fixed check:\n{taken.output[:1000]}")
-        self._compare("riskgrader", f"regrade, {size}", _totals(root), TEN, size)
+        self.compare("riskgrader", f"regrade, {size}", _totals(root), TEN, range(size))
         return taken
 
-    def _compare(self, grader: str, label: str, scores: dict[str, float], source: Path, size: int) -> None:
-        self.compared[grader] = self.compared.get(grader, 0) + size
-        for number in range(size):
-            given, deserved = scores.get(student_id(number)), self._cohort(source).deserved(number)
+    def compare(
+        self, grader: str, label: str, scores: dict[str, float], source: Path, numbers: Sequence[int]
+    ) -> None:
+        self.compared[grader] = self.compared.get(grader, 0) + len(numbers)
+        for number in numbers:
+            given, deserved = scores.get(student_id(number)), self.cohort(source).deserved(number)
             if given is None or abs(given - deserved) > 1e-6:
                 self.disagreements.append(f"{label}: {student_id(number)} got {given}, not {deserved:g}")
 
@@ -234,13 +239,13 @@ class Timings:
         self.log.append({"run": label, "cores": cores, "seconds": taken.seconds, "peak_mb": taken.peak_mb})
         return taken
 
-    def _cohort(self, source: Path) -> Cohort:
+    def cohort(self, source: Path) -> Cohort:
         if not source.is_dir():
             raise Problem(f"{source} does not exist. Restore it, or leave its rows out with --only.")
-        return self._once((Cohort, source), lambda: Cohort(next(self._folders), source, images=source != TEN))
+        return self._once((Cohort, source), lambda: Cohort(self.new_folder(), source, images=source != TEN))
 
     def _twin(self, source: Path) -> Twin:
-        return self._once((Twin, source), lambda: Twin(next(self._folders), self._cohort(source)))
+        return self._once((Twin, source), lambda: Twin(self.new_folder(), self.cohort(source)))
 
     def _once(self, key: tuple[object, ...], make: Callable[[], T]) -> T:
         if key not in self._made:

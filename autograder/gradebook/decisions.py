@@ -4,9 +4,9 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select
 
 from autograder.gradebook.actors import actor
 from autograder.gradebook.database import stored_now
@@ -48,6 +48,13 @@ Kind = Literal[
     "change",  # for the record: any other change, as a stored message
 ]
 
+# Every page asks these many times, and to build a query takes longer than to run it.
+OF_ASSIGNMENT = select(decision).filter_by(assignment=bindparam("assignment")).order_by(decision.c.id)
+OF_KIND = OF_ASSIGNMENT.filter_by(kind=bindparam("kind"))
+OF_CLASS = OF_ASSIGNMENT.filter_by(student=CLASS).where(
+    decision.c.kind.in_(bindparam("kinds", expanding=True))
+)
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -75,10 +82,10 @@ def record_change(
 def every_decision(
     db: Connection, assignment: str, kind: Kind | None = None, about: Collection[str] | None = None
 ) -> list[Decision]:
-    query = select(decision).where(decision.c.assignment == assignment).order_by(decision.c.id)
+    query = OF_KIND if kind else OF_ASSIGNMENT
     if about is not None:
         query = query.where(decision.c.student.in_(about))
-    rows = db.execute(query.where(decision.c.kind == kind) if kind else query)
+    rows = db.execute(query, {"assignment": assignment, "kind": kind})
     return [decision_of(row) for row in rows]
 
 
@@ -97,14 +104,18 @@ def in_force(
 
 def for_the_class(db: Connection, assignment: str, *kinds: Kind) -> dict[Kind, Any]:
     """The values in force of these kinds, in one query."""
-    query = select(decision.c.kind, decision.c.value).filter_by(assignment=assignment, student=CLASS)
-    rows = db.execute(query.where(decision.c.kind.in_(kinds)).order_by(decision.c.id))
-    return dict.fromkeys(kinds) | {kind: json.loads(value) for kind, value in rows}
+    rows = db.execute(OF_CLASS, {"assignment": assignment, "kinds": kinds})
+    return dict.fromkeys(kinds) | {row.kind: json.loads(row.value) for row in rows}
+
+
+def kinds_but(*left_out: Kind) -> ColumnElement[bool]:
+    """NOT IN would go through every row of the assignment, where this uses the index."""
+    return decision.c.kind.in_([kind for kind in get_args(Kind) if kind not in left_out])
 
 
 def latest_decision(db: Connection, assignment: str, *, but: tuple[Kind, ...]) -> tuple[object, ...]:
     """Changes with each decision of any other kind."""
-    others = (decision.c.assignment == assignment, decision.c.kind.not_in(but))
+    others = (decision.c.assignment == assignment, kinds_but(*but))
     return tuple(db.execute(select(func.count(), func.max(decision.c.at)).where(*others)).one())
 
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, delete, insert, select
 
+from autograder.gradebook.queries import OfAssignment
 from autograder.gradebook.tables import explanation as table
 from autograder.model import stored
 from autograder.model.explanation import Explanation
 from autograder.model.result import Verdict
 
 Explanations = dict[str, Explanation]  # by `subject_of`
+BODIES = OfAssignment(select(table.c.student, table.c.body))
 
 
 def subject_of(name: str, verdict: Verdict, work: str) -> str:
@@ -23,8 +25,7 @@ def subject_of(name: str, verdict: Verdict, work: str) -> str:
 def read_explanations(
     db: Connection, assignment: str, students: Collection[str] | None = None
 ) -> dict[str, Explanations]:
-    query = select(table.c.student, table.c.body).where(table.c.assignment == assignment)
-    rows = db.execute(query if students is None else query.where(table.c.student.in_(students)))
+    rows = BODIES.rows(db, assignment, students)
     return {id: stored.decode(body, Explanations, f"The explanations for {id}") for id, body in rows}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import uuid4
 
-from sqlalchemy import Connection, Table, func, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, func, insert, select, update
 
 from autograder.authoring.assignment import Assignment
 from autograder.gradebook import tables as t
@@ -49,21 +49,28 @@ class Layout:
         )
 
 
-def read_layout(db: Connection, assignment: str) -> Layout | None:
-    if (id := db.scalar(select(t.assignment.c.id).where(t.assignment.c.name == assignment))) is None:
-        return None
-    notebooks = select(t.notebook.c.name, t.notebook.c.id).where(t.notebook.c.assignment_id == id)
-    points = func.coalesce(t.grade_cell.c.max_score, t.task_cell.c.max_score)
-    takes_comment = t.base_cell.c.type != "GradeCell"
-    cells = (
-        select(t.base_cell.c.id, t.notebook.c.name, t.base_cell.c.name, points, takes_comment)
-        .join(t.notebook, t.notebook.c.id == t.base_cell.c.notebook_id)
-        .outerjoin(t.grade_cell, t.grade_cell.c.id == t.base_cell.c.id)
-        .outerjoin(t.task_cell, t.task_cell.c.id == t.base_cell.c.id)
-        .where(t.notebook.c.assignment_id == id)
+ID = select(t.assignment.c.id).filter_by(name=bindparam("name"))
+NOTEBOOKS = select(t.notebook.c.name, t.notebook.c.id).filter_by(assignment_id=bindparam("id"))
+SLOTS = (
+    select(
+        t.base_cell.c.id,
+        t.notebook.c.name,
+        t.base_cell.c.name,
+        func.coalesce(t.grade_cell.c.max_score, t.task_cell.c.max_score),
+        t.base_cell.c.type != "GradeCell",  # it takes a comment
     )
-    slots = [Slot(*row) for row in db.execute(cells)]
-    ids_by_name = {notebook.name: notebook.id for notebook in sorted(db.execute(notebooks))}
+    .join(t.notebook, t.notebook.c.id == t.base_cell.c.notebook_id)
+    .outerjoin(t.grade_cell, t.grade_cell.c.id == t.base_cell.c.id)
+    .outerjoin(t.task_cell, t.task_cell.c.id == t.base_cell.c.id)
+    .where(t.notebook.c.assignment_id == bindparam("id"))
+)
+
+
+def read_layout(db: Connection, assignment: str) -> Layout | None:
+    if (id := db.scalar(ID, {"name": assignment})) is None:
+        return None
+    slots = [Slot(*row) for row in db.execute(SLOTS, {"id": id})]
+    ids_by_name = {notebook.name: notebook.id for notebook in sorted(db.execute(NOTEBOOKS, {"id": id}))}
     balance = next((slot for slot in slots if slot.name == NOT_PICKED and (slot.max_score or 0) <= 0), None)
     if balance is None:
         return Layout(assignment, id, ids_by_name, slots)

@@ -8,8 +8,11 @@ from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.history import explaining_manual_changes
+from autograder.gradebook.queries import OfAssignment
 
 CLOSE = 1e-4  # points: closer than anyone types
+
+TICKS = OfAssignment(select(t.ticks))
 
 
 @dataclass(frozen=True)
@@ -87,11 +90,11 @@ def store_item(db: Connection, assignment: str, item: Item) -> Item:
 
 def read_ticks(db: Connection, assignment: str, students: Collection[str] | None = None) -> dict[str, Ticks]:
     """By the id of nbgrader's `grade` row."""
-    items = read_items(db, assignment)
-    query = select(t.ticks).filter_by(assignment=assignment)
+    rows = TICKS.rows(db, assignment, students).all()
+    items = read_items(db, assignment) if rows else {}
     return {
         row.grade: Ticks(tuple(items[id] for id in json.loads(row.ticked)), row.counted, row.out_of)
-        for row in db.execute(query if students is None else query.where(t.ticks.c.student.in_(students)))
+        for row in rows
     }
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from alembic.script import ScriptDirectory
 
 NBGRADER_REVISION = "e43177bfe90b"  # the one that tables.py describes
+# In one statement, since another command may commit a migration between two.
+BOTH_VERSIONS = select(select(t.version).scalar_subquery(), select(t.revision).scalar_subquery())
 
 
 def stored_format(db: Connection, name: str) -> int | None:
@@ -27,9 +29,7 @@ def stored_format(db: Connection, name: str) -> int | None:
         return None
     if t.revision.name not in existing:
         return require_format(name, db.scalar(select(t.version)), FORMAT)
-    # In one statement, since another command may commit a migration between two.
-    both = select(select(t.version).scalar_subquery(), select(t.revision).scalar_subquery())
-    version, revision = db.execute(both).one()
+    version, revision = db.execute(BOTH_VERSIONS).one()
     found = require_format(name, version, FORMAT)
     if revision != str(found):
         raise Problem(

@@ -5,18 +5,27 @@ import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.database import from_stored
 from autograder.gradebook.layout import Layout
+from autograder.gradebook.queries import STUDENTS, OfAssignment, plain_rows
 from autograder.gradebook.rubric import Ticks, read_ticks
 from autograder.model.note import Note
 from autograder.model.result import Result
 from autograder.model.stored import decode
 
 RESULTS_TRIED = 20  # an unreadable submission has no points
+STATES = OfAssignment(
+    select(*t.result.c["student", "work", "checks", "failed", "attention"]).order_by(t.result.c.student)
+)
+BODIES = OfAssignment(select(t.result.c.body))
+
+Stamps = dict[str, int]  # by owner: it changes with any of their rows
 
 
 @dataclass(frozen=True)
@@ -73,35 +82,54 @@ def comment_cells(layout: Layout) -> dict[str, str]:
 
 
 def read_rows(db: Connection, layout: Layout, students: Collection[str] | None = None) -> dict[str, Rows]:
-    # Each query names both columns of nbgrader's unique indexes, or its time would grow with the class.
-    chosen = _chosen(layout, students)
+    submissions, notebooks, grades, comments = _queries_of_rows(named=students is not None)
+    values = {
+        "assignment": layout.id,
+        "students": list(students or ()),
+        "notebooks": list(layout.notebooks.values()),
+        "cells": [slot.id for slot in layout.slots],
+    }
     by_student = {
         row.student_id: Rows(row.id, from_stored(row.timestamp), row.extension)
-        for row in db.execute(select(t.submission).where(*chosen))
+        for row in db.execute(submissions, values)
     }
     by_id = {rows.id: rows for rows in by_student.values()}
-    notebooks = select(t.submitted_notebook).where(
-        t.submitted_notebook.c.notebook_id.in_(layout.notebooks.values()),
-        t.submitted_notebook.c.assignment_id.in_(select(t.submission.c.id).where(*chosen)),
-    )
     owners = {}
-    for row in db.execute(notebooks):
+    for row in db.execute(notebooks, values):
         owners[row.id] = by_id[row.assignment_id]
         owners[row.id].notebooks[row.notebook_id] = row.id
         owners[row.id].stored_penalty += row.late_submission_penalty or 0
-    cells, ids = [slot.id for slot in layout.slots], notebooks.with_only_columns(t.submitted_notebook.c.id)
     ticks = read_ticks(db, layout.name, students)
-    for id, notebook, cell, *scores in db.execute(
-        select(t.grade).where(t.grade.c.cell_id.in_(cells), t.grade.c.notebook_id.in_(ids))
-    ):
+    for id, notebook, cell, *scores in db.execute(grades, values).all():
         owners[notebook].grades[cell] = Grade(id, *scores)
         if id in ticks:
             owners[notebook].ticks[id] = ticks[id]
-    for row in db.execute(
-        select(t.comment).where(t.comment.c.cell_id.in_(cells), t.comment.c.notebook_id.in_(ids))
-    ):
-        owners[row.notebook_id].comments[row.cell_id] = row.manual_comment
+    for notebook, cell, comment in db.execute(comments, values).all():
+        owners[notebook].comments[cell] = comment
     return by_student
+
+
+@cache
+def _queries_of_rows(*, named: bool) -> tuple[Select[Any], ...]:
+    """Each names both columns of nbgrader's unique indexes, or its time would grow with the class."""
+    submissions = select(t.submission).filter_by(assignment_id=bindparam("assignment"))
+    if named:
+        submissions = submissions.where(t.submission.c.student_id.in_(STUDENTS))
+    notebooks = select(t.submitted_notebook).where(
+        t.submitted_notebook.c.notebook_id.in_(bindparam("notebooks", expanding=True)),
+        t.submitted_notebook.c.assignment_id.in_(submissions.with_only_columns(t.submission.c.id)),
+    )
+    ids = notebooks.with_only_columns(t.submitted_notebook.c.id)
+    grades, comments = (
+        select(*columns).where(
+            table.c.cell_id.in_(bindparam("cells", expanding=True)), table.c.notebook_id.in_(ids)
+        )
+        for table, columns in (
+            (t.grade, t.grade.c),
+            (t.comment, t.comment.c["notebook_id", "cell_id", "manual_comment"]),
+        )
+    )
+    return submissions, notebooks, grades, comments
 
 
 def read_totals(db: Connection, layout: Layout, students: Collection[str] | None = None) -> dict[str, float]:
@@ -153,10 +181,12 @@ def _chosen(layout: Layout, students: Collection[str] | None) -> list[ColumnElem
     return [this] if students is None else [this, t.submission.c.student_id.in_(students)]
 
 
+def read_stamps(db: Connection, assignment: str) -> Stamps:
+    return dict(plain_rows(db, select(t.stamp.c.student, t.stamp.c.stamp).filter_by(assignment=assignment)))
+
+
 def read_states(db: Connection, assignment: str, students: Collection[str] | None = None) -> dict[str, State]:
-    columns = t.result.c["student", "work", "checks", "failed", "attention"]
-    query = select(*columns).where(t.result.c.assignment == assignment).order_by(t.result.c.student)
-    rows = db.execute(query if students is None else query.where(t.result.c.student.in_(students)))
+    rows = STATES.rows(db, assignment, students)
     return {
         student: State(work, checks, failed, decode(notes, list[Note], f"The notes on {student}"))
         for student, work, checks, failed, notes in rows
@@ -166,8 +196,5 @@ def read_states(db: Connection, assignment: str, students: Collection[str] | Non
 def read_results(
     db: Connection, assignment: str, students: Collection[str] | None = None
 ) -> Iterator[Result]:
-    query = select(t.result.c.body).where(t.result.c.assignment == assignment)
-    return map(
-        Result.from_json,
-        db.scalars(query if students is None else query.where(t.result.c.student.in_(students))),
-    )
+    """They are decoded on demand. That is slow, and on SQLite no writer can commit while a transaction lasts."""
+    return map(Result.from_json, BODIES.rows(db, assignment, students).scalars().all())

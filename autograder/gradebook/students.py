@@ -1,11 +1,12 @@
 """The roster, as the gradebook holds it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
+from autograder.gradebook.queries import STUDENTS, plain_rows
 from autograder.gradebook.tables import enrolment, student
 from autograder.language.message import Message
 from autograder.model.course import TEXTBOOK, Course
@@ -13,21 +14,30 @@ from autograder.model.errors import Problem
 from autograder.model.student import Student
 from autograder.model.team import is_team
 
+MOST_NAMED = 500  # students in one query; past that, the whole class is read
+EVERYONE = select(
+    student, *enrolment.c["language", "enrolled", "keys", "tutorial_group", "team", "kernel"]
+).outerjoin(enrolment, enrolment.c.id == student.c.id)
+NAMED = EVERYONE.where(student.c.id.in_(STUDENTS))
+
 
 def read_students(db: Connection, *, with_leavers: bool = False) -> dict[str, Student]:
     """By id, in order."""
     return {person.id: person for person in _read(db) if person.enrolled or with_leavers}
 
 
-def enrolled_ids(db: Connection) -> list[str]:
+def enrolled_ids(db: Connection, among: Collection[str] | None = None) -> list[str]:
     """The keys of `read_students`, at a fraction of its cost."""
+    if among is not None and not among:
+        return []
     leavers = select(enrolment.c.id).where(enrolment.c.enrolled.is_(False))
-    ids = db.scalars(select(student.c.id).where(student.c.id.not_in(leavers))).all()
+    query = select(student.c.id).where(student.c.id.not_in(leavers))
+    ids = db.scalars(query if among is None else query.where(student.c.id.in_(among))).all()
     return sorted(id for id in ids if not is_team(id))
 
 
 def read_student(db: Connection, id: str) -> Student | None:
-    return next(iter(_read(db, student.c.id == id)), None)
+    return next(iter(_read(db, [id])), None)
 
 
 def read_groups(db: Connection) -> dict[str, str]:
@@ -35,15 +45,12 @@ def read_groups(db: Connection) -> dict[str, str]:
     query = select(student.c.id, enrolment.c.tutorial_group).outerjoin(
         enrolment, enrolment.c.id == student.c.id
     )
-    rows = db.execute(query.where(enrolment.c.enrolled.is_not(False))).all()
+    rows = plain_rows(db, query.where(enrolment.c.enrolled.is_not(False)))
     return {id: group or "" for id, group in rows if not is_team(id)}
 
 
-def _read(db: Connection, *conditions: ColumnElement[bool]) -> list[Student]:
-    ours = enrolment.c["language", "enrolled", "keys", "tutorial_group", "team", "kernel"]
-    rows = db.execute(
-        select(student, *ours).outerjoin(enrolment, enrolment.c.id == student.c.id).where(*conditions)
-    )
+def _read(db: Connection, ids: list[str] | None = None) -> list[Student]:
+    rows = db.execute(EVERYONE) if ids is None else db.execute(NAMED, {"students": ids})
     return [
         Student(
             id,
@@ -76,8 +83,10 @@ def find_student(db: Connection, id: str) -> Student:
 
 def find_students(db: Connection, ids: Iterable[str]) -> list[Student]:
     ids = list(ids)
-    if len(ids) == 1 and (found := read_student(db, ids[0])):
-        return [found]
+    if len(ids) <= MOST_NAMED:
+        named = {person.id: person for person in _read(db, ids)}
+        if named.keys() >= set(ids):
+            return [named[id] for id in ids]
     everyone = read_students(db, with_leavers=True)
     return [_find(everyone, id) for id in ids]
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from autograder.model.course import Course
 from autograder.system.digests import files_under, our_folders, program_digest
+from autograder.system.presence import names_in
 
 _watchers: list[set[str]] = []
 
@@ -58,7 +59,7 @@ def _library_folders() -> list[Path]:
 
 
 def _libraries() -> list[str]:
-    installed = {path.name for folder in _library_folders() for path in folder.glob("[!_]*")}
+    installed = {name for folder in _library_folders() for name in names_in(folder) if name[0] != "_"}
     return [sys.version, *sorted(installed)]
 
 

@@ -20,6 +20,7 @@ from autograder.model.kernel import KERNELS, Kernel
 from autograder.model.limits import Limits
 from autograder.system.files import write_whole
 from autograder.system.manual import manual
+from autograder.system.presence import changed_at, names_in
 
 ASSIGNMENT_FILE = "assignment.toml"
 SETTINGS_FILE = "riskgrader.toml"
@@ -80,7 +81,7 @@ class Course:
                     ) from error
         return config
 
-    @property
+    @cached_property
     def db_url(self) -> str:
         if configured := self.nbgrader_config.CourseDirectory.get("db_url"):
             return str(configured)
@@ -152,10 +153,17 @@ class Course:
 
     def step(self, step: str) -> Path:
         """The folder of one step, such as `submitted`, under the name that nbgrader's config gives it."""
-        return self.root / str(self.nbgrader_config.CourseDirectory.get(f"{step}_directory", step))
+        if step not in self._steps:
+            name = self.nbgrader_config.CourseDirectory.get(f"{step}_directory", step)
+            self._steps[step] = self.root / str(name)
+        return self._steps[step]
+
+    @cached_property
+    def _steps(self) -> dict[str, Path]:
+        return {}
 
     def folder(self, step: str, student: str, assignment: str) -> Path:
-        return self.step(step) / student / assignment
+        return self.step(step).joinpath(student, assignment)
 
     def notebook(self, step: str, student: str, assignment: str) -> Path:
         return self.folder(step, student, assignment) / f"{assignment}.ipynb"
@@ -166,8 +174,8 @@ class Course:
         return sorted(folder.name for folder in folders if (folder / assignment).is_dir())
 
     def assignments(self) -> list[str]:
-        folders = self.step("source").glob("[!._]*")
-        return sorted(folder.name for folder in folders if folder.is_dir())
+        names = (name for name in names_in(self.step("source")) if not name.startswith((".", "_")))
+        return sorted(changed_at(self.step("source"), names, ""))  # only a folder can end in a slash
 
     def source(self, assignment: str) -> Path:
         if assignment not in (known := self.assignments()):

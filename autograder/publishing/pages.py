@@ -22,6 +22,8 @@ from autograder.reports.feedback import (
 from autograder.reports.feedback_page import Extras
 from autograder.reports.stamp import Stamp
 
+READ_AT_ONCE = 25  # students. On SQLite, a marker's save waits for the transaction that reads them
+
 
 def follow_pages(
     course: Course, assignment: str, life: Life, tell: Callable[[str], None]
@@ -81,4 +83,5 @@ def _marks_of(course: Course, assignment: str, students: set[str]) -> list[Mark]
     """Of those whom the gradebook still knows."""
     with transaction(course) as db:
         known = [id for id in read_students(db, with_leavers=True) if id in students]
-    return read_marks(course, assignment, known) if known else []
+    batches = (known[start : start + READ_AT_ONCE] for start in range(0, len(known), READ_AT_ONCE))
+    return [mark for batch in batches for mark in read_marks(course, assignment, batch)]

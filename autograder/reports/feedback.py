@@ -24,7 +24,7 @@ from autograder.reports.stamp import Stamp
 from autograder.system.files import write_whole
 from autograder.system.progress import Progress, no_progress
 
-PAGES_PER_TRANSACTION = 100
+PAGES_PER_TRANSACTION = 25
 
 
 @dataclass
@@ -150,16 +150,22 @@ def update_solutions(course: Course, name: str, marks: list[Mark], returned: Ret
 def _write_some(
     course: Course, assignment: str, marks: list[Mark], extras: Extras, returned: Returned
 ) -> None:
-    """Inside a transaction, so that no page is written while the gradebook cannot record it."""
+    """No page is written while the gradebook cannot record it. Drawing comes first, since markers wait for the lock."""
+    pages = {}
+    for mark in marks:
+        try:
+            stamp = Stamp.of(course, assignment, mark, extras)
+            pages[mark.student.id] = feedback_page(course, assignment, mark, str(stamp), stamp.extras)
+        except Exception as error:
+            returned.fail(mark.student.id, error)
     with transaction(course, write=True) as db:
         recorded, now = set(in_force(db, assignment, "feedback")), datetime.now(UTC).isoformat()
         solutions_out = False
         for mark in marks:
-            id = mark.student.id
+            if (id := mark.student.id) not in pages:
+                continue
             try:
-                stamp = Stamp.of(course, assignment, mark, extras)
-                page = feedback_page(course, assignment, mark, str(stamp), stamp.extras)
-                write_whole(page_path(course, id, assignment), page)
+                write_whole(page_path(course, id, assignment), pages[id])
             except Exception as error:
                 returned.fail(id, error)
                 continue

@@ -134,7 +134,7 @@ def published(course: Course, situation: Situation) -> Published:
         solutions_out = in_force_for(db, assignment, CLASS, "solutions") is not None
         if not (has_page or solutions_out):
             return Published()
-        life = Life.read(db, course, assignment)
+        life = Life.read(db, course, assignment, situation.deadlines)
     mark = mark_of(course, assignment, student) if has_page else None
     mark = mark if mark and is_current(course, assignment, mark, life) else None
     solution = solutions_out and life.closed and course.notebook("solutions", student, assignment).is_file()

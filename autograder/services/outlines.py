@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from sqlalchemy import select
-
 from autograder.authoring.assignment import load_assignment
-from autograder.gradebook import tables
 from autograder.gradebook.database import transaction
+from autograder.gradebook.layout import known_assignments
 from autograder.language.message import Message, message_of
 from autograder.model.course import ASSIGNMENT_FILE, Course
 from autograder.model.errors import Problem
@@ -57,9 +55,9 @@ def outlines(course: Course) -> list[Outline]:
 
 
 def in_use(course: Course) -> set[str]:
-    """By the gradebook, which knows an assignment once it has a deadline, is released or is graded."""
+    """Those of source/ that the gradebook knows."""
     with transaction(course) as db:
-        return set(db.scalars(select(tables.assignment.c.name))).intersection(course.assignments())
+        return known_assignments(db).intersection(course.assignments())
 
 
 def _stamp(course: Course) -> str:

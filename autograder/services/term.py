@@ -7,8 +7,7 @@ from typing import Literal
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import COURSE, record_change
-from autograder.gradebook.marks.closure import life_if_closed
-from autograder.gradebook.marks.deadlines import Deadlines
+from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark
 from autograder.gradebook.students import read_students
 from autograder.intake.absence import zero_absentees
@@ -79,8 +78,8 @@ def _entries(course: Course, assignment: str, notes: list[str]) -> dict[str, Ent
     if not (absent := [mark for mark in marks if mark.status == "not-submitted"]):
         return entries
     with transaction(course) as db:
-        life = life_if_closed(db, course, Deadlines.read(db, assignment))
-    if life is None:
+        life = Life.read(db, course, assignment)
+    if not life.closed:
         return entries
     zeroed, said = zero_absentees(course, assignment, absent, life)
     for mark, after in zip(absent, zeroed, strict=True):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, has_decision, in_force
 from autograder.gradebook.history import described_collect
-from autograder.gradebook.layout import known_assignments
 from autograder.gradebook.students import enrolled_ids
 from autograder.gradebook.tasks import Task, last_finished_tasks, unfinished_tasks
 from autograder.intake.journal import Journal
@@ -14,6 +13,7 @@ from autograder.model.errors import Problem
 from autograder.model.person import Person
 from autograder.sandbox import why_unconfinable
 from autograder.services.concerns import Concern, needs_a_person
+from autograder.services.outlines import in_use
 from autograder.services.status import Standing, glance_at
 from autograder.services.survey import work_digest
 
@@ -55,10 +55,9 @@ class Week:
 
 def read_home(course: Course, reader: Person) -> Home:
     with transaction(course) as db:
-        names = known_assignments(db).intersection(course.assignments())
         has_students = bool(enrolled_ids(db))
     overviews, unreadable = [], {}
-    for name in sorted(names):
+    for name in sorted(in_use(course)):
         try:
             overviews.append(_overview(course, name, reader))
         except Problem as problem:

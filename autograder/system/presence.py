@@ -7,6 +7,8 @@ from pathlib import Path
 
 def changed_at(folder: Path, names: Iterable[str], inner: str) -> dict[str, int]:
     """For each name such that folder/name/inner exists: when that last changed, in nanoseconds."""
+    if not folder.is_dir():
+        return {}
     home, found = str(folder), {}
     for name in names:
         try:

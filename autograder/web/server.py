@@ -25,6 +25,7 @@ from autograder.web.public import reached_at
 from autograder.web.receiving import channel_for
 
 THREADS = 8
+OBJECTS_PER_COLLECTION = 50_000  # a page makes several for each student, and frees them itself
 CONNECTIONS = 4000  # at a deadline, each browser keeps one or two open
 SILENCE_SECONDS = 60  # before an idle or stalled connection is closed
 LARGEST_HEADERS = 64_000
@@ -70,6 +71,7 @@ def serve(
             raise Problem(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         for listener in listeners.values():
             listener.channel_class = channel_for(app)
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
         gc.freeze()  # or each full collection would pause a page to walk all that was imported
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         threading.Thread(target=warm_marks, args=(course,), daemon=True).start()

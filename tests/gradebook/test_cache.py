@@ -15,12 +15,11 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, decide
 from autograder.gradebook.explanations import save_explanations
 from autograder.gradebook.marks import cache
-from autograder.gradebook.marks.closure import life_if_closed
 from autograder.gradebook.marks.deadlines import Deadlines, set_deadline
-from autograder.gradebook.marks.life import Life, close
+from autograder.gradebook.marks.life import Life, close, still_at_work
 from autograder.gradebook.marks.overrides import save_override
 from autograder.gradebook.marks.reading import read_marks
-from autograder.gradebook.students import save_students
+from autograder.gradebook.students import enrolled_ids, save_students
 from autograder.gradebook.teams import record_team
 from autograder.model.student import Student
 from autograder.services.overview import current_marks
@@ -108,6 +107,7 @@ def changes(room, db, pick):
         lambda: set_deadline(db, course, "quiz", day),
         lambda: decide(db, "quiz", id, "extension", pick((None, day.isoformat()))),
         lambda: decide(db, "quiz", CLASS, "penalty", pick((5, 10))),
+        lambda: decide(db, "quiz", CLASS, "grace", pick((None, 2 * 24 * 60))),
         lambda: decide(db, "quiz", id, "excused", pick((None, None, True))),
         lambda: save_override(db, "quiz", id, pick((None, None, 7)), 15, "appeal"),
         lambda: record_team(db, "quiz", id, pick((None, None, None, "blue")), "moved"),
@@ -155,9 +155,25 @@ def test_closed_means_the_same_with_or_without_the_roster(room):
             if not pick(range(4)):
                 close(db, "quiz", "")
             life = Life.read(db, course, "quiz")
-            assert life_if_closed(db, course, Deadlines.read(db, "quiz")) == (life if life.closed else None)
+            deadlines, roster = Deadlines.read(db, "quiz"), enrolled_ids(db)
+            assert life.open_until == still_at_work(db, deadlines, roster, life.closing, datetime.now(UTC))
+            if deadlines.common:
+                assert not life.awaited
             seen.add(life.closed)
     assert seen == {True, False}
+
+
+def test_no_edit_is_disclosed_during_an_exams_extra_time(room):
+    now = datetime.now(UTC)
+    with transaction(room.course, write=True) as db:
+        set_deadline(db, room.course, "quiz", now - timedelta(minutes=5))
+        save_explanations(db, "quiz", {"s1": {}})
+        decide(db, "quiz", CLASS, "mode", {"name": "exam", "minutes": 60})
+        decide(db, "quiz", "s2", "started", (now - timedelta(minutes=30)).isoformat())
+    assert current_marks(room.course, "quiz")[0].discloses
+    with transaction(room.course, write=True) as db:
+        decide(db, "quiz", "s2", "extra-time", 20)
+    assert not current_marks(room.course, "quiz")[0].discloses
 
 
 def test_a_deadline_that_passes(room):
@@ -172,7 +188,7 @@ def test_a_deadline_that_passes(room):
         def now(cls, tz=None):
             return now + timedelta(hours=2)
 
-    with patch("autograder.gradebook.marks.closure.datetime", Later):
+    with patch("autograder.gradebook.marks.life.datetime", Later):
         assert current_marks(room.course, "quiz")[0].discloses
 
 

@@ -9,15 +9,16 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder.gradebook.database import transaction
+from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.late_plugin import late_plugin
 from autograder.gradebook.marks.reading import Mark, read_marks
 from autograder.gradebook.marks.sources import Sources
+from autograder.gradebook.students import MOST_NAMED
 from autograder.gradebook.tables import TRIGGERS
 from autograder.model.course import Course
 from autograder.system.sighting import Sighting
 
 ASSIGNMENTS_KEPT = 64  # each with one mark for each student on its roster
-MOST_NAMED = 500  # students in one query; past that, the whole class is read
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +77,22 @@ def _still_true(earlier: Reading, sources: Sources) -> dict[str, Kept]:
     if not course.is_templated(sources.assignment) and late_plugin(course):  # it can depend on anything
         changed |= {id for id, kept in earlier.kept.items() if kept.mark.days_late}
     current = {id: kept for id, kept in earlier.kept.items() if id not in changed and kept.files.holds()}
+    has_same_terms = sources.late_terms == earlier.sources.late_terms
+    if not (has_same_terms and sources.deadlines == earlier.sources.deadlines):
+        current = _with_deadlines(current, sources.deadlines, has_same_terms)
     for id, kept in current.items():
         if kept.mark.discloses != sources.discloses:  # it turns with the clock, and nothing depends on it
             current[id] = Kept(replace(kept.mark, discloses=sources.discloses), kept.files)
     return current
+
+
+def _with_deadlines(current: dict[str, Kept], deadlines: Deadlines, has_same_terms: bool) -> dict[str, Kept]:
+    """Work that was on time, and still is, keeps its score. Late work is left out, to be read again."""
+    redated = {}
+    for id, kept in current.items():
+        mark, deadline = kept.mark, deadlines.of(id)
+        if has_same_terms and mark.deadline == deadline:
+            redated[id] = kept
+        elif not (mark.days_late or deadlines.days_late(id, mark.submitted)):
+            redated[id] = Kept(replace(mark, deadline=deadline), kept.files)
+    return redated

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import MAXYEAR, UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.database import from_stored, to_stored
@@ -22,6 +22,12 @@ WHEN = re.compile(
     r"(?P<date>\d{4}-?\d\d-?\d\d)"
     r"(?:(?:T|[\s,]+)(?P<hour>\d\d?)(?:\s*h|\s*[:h]?\s*(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?)?"
     r"\s*(?P<offset>Z|[+-]\d\d(?::?\d\d)?)?)?"
+)
+DUE_DATE = select(t.assignment.c.duedate).where(t.assignment.c.name == bindparam("assignment"))
+NBGRADERS_EXTENSIONS = (
+    select(t.submission.c.student_id, t.submission.c.extension)
+    .join(t.assignment, t.assignment.c.id == t.submission.c.assignment_id)
+    .where(t.assignment.c.name == bindparam("assignment"), t.submission.c.extension.is_not(None))
 )
 
 
@@ -40,14 +46,9 @@ class Deadlines:
 
     @classmethod
     def read(cls, db: Connection, assignment: str) -> "Deadlines":
-        this = t.assignment.c.name == assignment
-        common = from_stored(db.scalar(select(t.assignment.c.duedate).where(this)))
-        given_in_nbgrader = (
-            select(t.submission.c.student_id, t.submission.c.extension)
-            .join(t.assignment, t.assignment.c.id == t.submission.c.assignment_id)
-            .where(this, t.submission.c.extension.is_not(None))
-        )
-        extensions = {student: common + delay for student, delay in db.execute(given_in_nbgrader) if common}
+        common = from_stored(db.scalar(DUE_DATE, {"assignment": assignment}))
+        given_in_nbgrader = db.execute(NBGRADERS_EXTENSIONS, {"assignment": assignment})
+        extensions = {student: common + delay for student, delay in given_in_nbgrader if common}
         for student, made in in_force(db, assignment, "extension").items():
             extensions[student] = datetime.fromisoformat(made.value)
         on_platform = platform_deadlines(db, assignment)

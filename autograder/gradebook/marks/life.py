@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection
 
 from autograder.gradebook.decisions import CLASS, Decision, decide, in_force
+from autograder.gradebook.explanations import has_explanations
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.students import enrolled_ids, read_students
 from autograder.gradebook.teams import Teams
@@ -32,13 +33,21 @@ class Life:
     def read(
         cls, db: Connection, course: Course, assignment: str, deadlines: Deadlines | None = None
     ) -> "Life":
-        deadlines, roster = deadlines or Deadlines.read(db, assignment), enrolled_ids(db)
+        """Once the class's deadline has passed, the time that this takes does not grow with the class."""
+        deadlines = deadlines or Deadlines.read(db, assignment)
         teams, now = deadlines.teams, datetime.now(UTC)
         closing = in_force(db, assignment, "closed").get(CLASS)
+        is_over = closing or deadlines.is_cut_off(CLASS, now)
+        is_past = not deadlines.is_on_time(now, deadlines.common) if deadlines.common else is_over
+        if is_past and not deadlines.exam:  # only an extension can leave anyone time
+            extended = {id for owner in deadlines.extensions for id in teams.students_of(owner)}
+            roster = enrolled_ids(db, among=extended)
+        else:
+            roster = enrolled_ids(db)
         open_until = still_at_work(db, deadlines, roster, closing, now)
         opens = deadlines.opens if deadlines.opens and now < deadlines.opens else None
         is_exam = deadlines.exam is not None
-        if closing or deadlines.is_cut_off(CLASS, now):
+        if is_over:
             return cls(open_until, [], closing, teams, opens, None, deadlines.grace, is_exam)
         excused = in_force(db, assignment, "excused")
         untimed = {id: teams.owner_of(id) for id in roster if deadlines.of(id) is None and id not in excused}
@@ -87,9 +96,12 @@ def require_unsealed(life: Life) -> None:
         raise Problem(Message("modes.sealed", assignment=life.teams.assignment))
 
 
-def may_disclose(db: Connection, course: Course, assignment: str) -> bool:
+def discloses_edits(db: Connection, course: Course, deadlines: Deadlines) -> bool:
     """An edit or an expected value is part of a solution, so it waits until nobody is still at work."""
-    return not in_force(db, assignment, "edits-withheld") and Life.read(db, course, assignment).closed
+    assignment = deadlines.teams.assignment
+    if not has_explanations(db, assignment) or in_force(db, assignment, "edits-withheld"):
+        return False
+    return Life.read(db, course, assignment, deadlines).closed
 
 
 def close(db: Connection, assignment: str, reason: str) -> None:

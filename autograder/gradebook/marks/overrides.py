@@ -19,9 +19,11 @@ class Override:
 
 
 def read_overrides(db: Connection, assignment: str) -> dict[str, Override]:
+    if not (overrides := in_force(db, assignment, "override")):
+        return {}
     given = select(decision.c.student, decision.c.out_of).filter_by(assignment=assignment, kind="override")
     out_of = {row.student: row.out_of for row in db.execute(given.order_by(decision.c.id))}
-    return {id: Override(made, out_of[id]) for id, made in in_force(db, assignment, "override").items()}
+    return {id: Override(made, out_of[id]) for id, made in overrides.items()}
 
 
 def save_override(

@@ -11,9 +11,9 @@ from autograder.gradebook.decisions import Decision, in_force
 from autograder.gradebook.explanations import Explanations, explained, read_explanations
 from autograder.gradebook.layout import Layout, Slot, read_layout
 from autograder.gradebook.marks.bounds import awaits_a_person, doubt_about, with_extra
-from autograder.gradebook.marks.closure import discloses_edits
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.late_plugin import late_plugin
+from autograder.gradebook.marks.life import discloses_edits
 from autograder.gradebook.marks.overrides import Override, read_overrides
 from autograder.gradebook.rubric import Ticks
 from autograder.gradebook.scores import (
@@ -88,12 +88,13 @@ def read_marks(course: Course, assignment: str, only: Collection[str] | None = N
         layout = read_layout(db, assignment)
         rows = read_rows(db, layout, owners) if layout else {}
         states = read_states(db, assignment, owners)
-        results = {result.student: result for result in read_results(db, assignment, owners)}
+        stored = read_results(db, assignment, owners)
         overrides = read_overrides(db, assignment)
         excuses = in_force(db, assignment, "excused", None if only is None else {*only, *(owners or ())})
         explanations = read_explanations(db, assignment, owners)
         discloses = discloses_edits(db, course, deadlines)
         nbgraders_rule = not (templated or in_force(db, assignment, "penalty"))
+    results = {result.student: result for result in stored}
     if layout and layout.slots:
         max_score = layout.max_score
     else:

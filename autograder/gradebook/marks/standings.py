@@ -11,13 +11,11 @@ from autograder.gradebook import tables as t
 from autograder.gradebook.aside import DROPPED, UNREAD
 from autograder.gradebook.layout import Layout
 from autograder.gradebook.marks.bounds import awaits_a_person, doubt_about, with_extra
-from autograder.gradebook.marks.cache import MOST_NAMED
 from autograder.gradebook.marks.questions import Question
-from autograder.gradebook.scores import Grade
+from autograder.gradebook.scores import Grade, Stamps
+from autograder.gradebook.students import MOST_NAMED
 
 QUESTIONS_KEPT = 256
-
-Stamps = dict[str, int]  # by owner
 
 
 class Standing(NamedTuple):
@@ -31,11 +29,6 @@ class Standing(NamedTuple):
 class Kept:
     # One value, so that a thread never sees standings with another reading's stamps.
     reading: tuple[Stamps, dict[str, Standing]] | None = None
-
-
-def read_stamps(db: Connection, assignment: str) -> Stamps:
-    query = select(t.stamp.c.student, t.stamp.c.stamp).filter_by(assignment=assignment)
-    return {owner: stamp for owner, stamp in db.execute(query).all()}  # noqa: C416
 
 
 def read_standings(

@@ -10,7 +10,8 @@ from autograder.gradebook.decisions import in_force
 from autograder.gradebook.layout import Layout, read_layout
 from autograder.gradebook.marks.answers import Answer, read_answers
 from autograder.gradebook.marks.questions import Question, questions_of
-from autograder.gradebook.marks.standings import Stamps, Standing, read_stamps, read_standings
+from autograder.gradebook.marks.standings import Standing, read_standings
+from autograder.gradebook.scores import Stamps, read_stamps
 from autograder.gradebook.students import read_groups, read_student, read_students
 from autograder.gradebook.teams import Teams
 from autograder.language.message import Message
