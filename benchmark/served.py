@@ -3,6 +3,7 @@
 import html
 import math
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -25,7 +26,7 @@ T = TypeVar("T")
 
 LOOPBACK = "127.0.0.1"
 CORES = 2
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 BOUNDARY = "riskgrader-benchmark-boundary"
 
 
@@ -37,7 +38,7 @@ class Server:
 
 @contextmanager
 def listening(root: Path, module: str, *arguments: object) -> Iterator[Server]:
-    """A command that prints its address once it is ready."""
+    """A command that prints its address."""
     with (
         tempfile.NamedTemporaryFile("w+") as output,
         started(root, CORES, output, module, *arguments) as process,
@@ -48,11 +49,16 @@ def listening(root: Path, module: str, *arguments: object) -> Iterator[Server]:
             if process.poll() is not None:
                 raise Problem(f"`{module}` did not start:\n{said()[-2000:]}")
             found = re.search(rf"http://{LOOPBACK}:([1-9]\d*)/", said())
-            return int(found[1]) if found else None
+            return int(found[1]) if found and _accepts(int(found[1])) else None
 
         yield Server(process, until(port, f"`{module}` to listen"))
         for line in re.findall(r".* (?:ERROR|WARNING) .*", said())[:10]:
             print(line, file=sys.stderr)
+
+
+def _accepts(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((LOOPBACK, port)) == 0
 
 
 @contextmanager

@@ -110,7 +110,7 @@ def read_rows(db: Connection, layout: Layout, students: Collection[str] | None =
 
 
 @cache
-def _queries_of_rows(*, named: bool) -> tuple[Select[Any], ...]:
+def _queries_of_rows(*, named: bool) -> tuple[Select[*tuple[Any, ...]], ...]:
     """Each names both columns of nbgrader's unique indexes, or its time would grow with the class."""
     submissions = select(t.submission).filter_by(assignment_id=bindparam("assignment"))
     if named:
