@@ -9,6 +9,7 @@ from autograder.gradebook.database import transaction
 from autograder.gradebook.students import save_students
 from autograder.model.course import Course
 from autograder.model.ipynb import Node, as_file, free_cell
+from autograder.model.kernel import Kernel
 from autograder.model.student import Student
 from autograder.model.variant import write_record
 from autograder.release.cells import Addressee
@@ -23,7 +24,8 @@ DISTINCT = 300  # variants; a larger class reuses them
 TIMESTAMP = "2026-10-12 21:59:00.000000 UTC"
 PLOT = 'plt.scatter(gpa, salary)\nplt.plot(gpa, intercept + slope * gpa)\nplt.xlabel("GPA")\nplt.show()'
 # What students write for the last automatic question, in turn. No other answer builds on it.
-LAST_ANSWERS = (None, "{name} = -12345.0", None, "{name} = 1 / 0")
+LAST_ANSWERS = (None, "{name} = -12345.0", None, "{name} = {error}")
+ERRORS = {"python": "1 / 0", "r": 'log("a")'}
 
 
 def student_id(number: int) -> str:
@@ -37,7 +39,8 @@ def grade_id(node: Node) -> str:
 class Cohort:
     """Student `number` writes the same code whichever grader the notebook is for."""
 
-    def __init__(self, home: Path, source: Path, *, images: bool):
+    def __init__(self, home: Path, source: Path, *, images: bool, kernel: Kernel = "python"):
+        self.kernel = kernel
         self.images, self.empty = images, create_course(home, "en")
         shutil.copytree(source, home / "source" / source.name, dirs_exist_ok=True)
         self.assignment = load_assignment(self.empty.source(source.name))
@@ -47,7 +50,7 @@ class Cohort:
 
     def rendered(self, number: int) -> Rendered:
         if (number := number % DISTINCT) not in self._rendered:
-            variant = draw_variant(self.assignment, SECRET, student_id(number), "en")
+            variant = draw_variant(self.assignment, SECRET, student_id(number), "en", kernel=self.kernel)
             self._rendered[number] = render(
                 self.assignment, variant, Addressee("Invented"), images=self.images
             )
@@ -66,7 +69,9 @@ class Cohort:
             if node["metadata"].get("nbgrader", {}).get("solution")
         }
         if last := LAST_ANSWERS[number % len(LAST_ANSWERS)]:
-            answers[self.automatic[-1].name] = last.format(name=self.automatic[-1].name)
+            answers[self.automatic[-1].name] = last.format(
+                name=self.automatic[-1].name, error=ERRORS[self.kernel]
+            )
         cells = [node | {"source": answers.get(grade_id(node), node["source"])} for node in released["cells"]]
         plots = [free_cell("plot", "code", PLOT)] if plot else []
         return released | {"cells": cells + plots}

@@ -3,6 +3,7 @@
 import compileall
 import contextlib
 import importlib.util
+import json
 import os
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from typing import IO
 import psutil
 
 from autograder.model.errors import Problem
+from autograder.system.files import write_whole
 
 REPOSITORY = Path(__file__).parents[1]
 PACKAGES = ("autograder", "reference", "benchmark", "nbgrader", "nbconvert", "nbclient", "ipykernel", "otter")
@@ -36,6 +38,14 @@ def compile_bytecode() -> None:
         spec = importlib.util.find_spec(name)
         for folder in (spec and spec.submodule_search_locations) or ():
             compileall.compile_dir(folder, quiet=2)
+
+
+def register_irkernel(folder: Path) -> dict[str, str]:
+    """As `IRkernel::installspec()` would. Gives the environment in which Jupyter finds it."""
+    argv = ["R", "--slave", "-e", "IRkernel::main()", "--args", "{connection_file}"]
+    spec = {"argv": argv, "display_name": "R", "language": "R"}
+    write_whole(folder / "kernels" / "ir" / "kernel.json", json.dumps(spec))
+    return {"JUPYTER_PATH": str(folder)}
 
 
 def timed(folder: Path, cores: int, module: str, *arguments: object, program: Path = REPOSITORY) -> Timed:
@@ -74,6 +84,7 @@ def started(
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "JUPYTER_CONFIG_DIR": settings,
             "PYTHONPATH": str(program),
+            **register_irkernel(Path(settings)),
         }
         with subprocess.Popen(
             [sys.executable, "-m", module, *map(str, arguments)],

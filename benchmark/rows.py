@@ -2,8 +2,11 @@
 
 import importlib.util
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from statistics import median
 
+from autograder.model.errors import Problem
+from autograder.sandbox import why_no_r
 from benchmark.pages import pages
 from benchmark.released import COMMIT
 from benchmark.row import Row
@@ -26,6 +29,14 @@ class Rows:
     def tables(self) -> Iterator[Row]:
         measure = "Each further submission, pandas and scikit-learn"
         yield self._each_further(measure, Work(PANDAS), 100, ("≥", 15))
+
+    def r(self) -> Iterator[Row]:
+        if reason := why_no_r():
+            raise Problem(reason)
+        row = self._each_further(
+            "Each further submission in R, ten questions", Work(kernel="r"), 200, ("≥", 30)
+        )
+        yield replace(row, against="nbgrader with IRkernel")
 
     def whole(self) -> Iterator[Row]:
         size, stock = self._scaled(300), self._line("nbgrader", Work(), (1, self.sample), 2)

@@ -15,6 +15,7 @@ from typing import Any, Literal, TypeVar, cast
 
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file
+from autograder.model.kernel import KERNELS, Kernel
 from autograder.services.new_course import BUNDLED
 from autograder.system.files import write_whole
 from benchmark import with_otter
@@ -40,6 +41,7 @@ TOTALS = """
 class Work:
     source: Path = TEN
     plot: bool = False
+    kernel: Kernel = "python"
 
 
 @dataclass(frozen=True)
@@ -176,12 +178,12 @@ class Timings:
 
     def _grade(self, grader: Grader, work: Work, size: int, cores: int) -> tuple[Path, Timed]:
         root, name = self.new_folder(), work.source.name
-        label = f"{grader}, {name}{' with a plot' if work.plot else ''}, {size}"
+        label = f"{grader}, {name}{' with a plot' if work.plot else ''}, {KERNELS[work.kernel]}, {size}"
         if grader == "otter-grader":
             taken = self._run(label, root, cores, "benchmark.with_otter", *self._for_otter(root, work, size))
             scores = json.loads((root / with_otter.SCORES).read_text())
         else:
-            maker = self.cohort(work.source) if grader == "riskgrader" else self._twin(work.source)
+            maker = (self.cohort if grader == "riskgrader" else self._twin)(work.source, work.kernel)
             maker.submitted(root, size, plot=work.plot)
             command = ("nbgrader", "autograde") if grader == "nbgrader" else ("autograder", "grade")
             taken = self._run(label, root, cores, *command, name)
@@ -239,13 +241,18 @@ class Timings:
         self.log.append({"run": label, "cores": cores, "seconds": taken.seconds, "peak_mb": taken.peak_mb})
         return taken
 
-    def cohort(self, source: Path) -> Cohort:
+    def cohort(self, source: Path, kernel: Kernel = "python") -> Cohort:
         if not source.is_dir():
             raise Problem(f"{source} does not exist. Restore it, or leave its rows out with --only.")
-        return self._once((Cohort, source), lambda: Cohort(self.new_folder(), source, images=source != TEN))
+        return self._once(
+            (Cohort, source, kernel),
+            lambda: Cohort(self.new_folder(), source, images=source != TEN, kernel=kernel),
+        )
 
-    def _twin(self, source: Path) -> Twin:
-        return self._once((Twin, source), lambda: Twin(self.new_folder(), self.cohort(source)))
+    def _twin(self, source: Path, kernel: Kernel = "python") -> Twin:
+        return self._once(
+            (Twin, source, kernel), lambda: Twin(self.new_folder(), self.cohort(source, kernel))
+        )
 
     def _once(self, key: tuple[object, ...], make: Callable[[], T]) -> T:
         if key not in self._made:

@@ -8,8 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from autograder import Model, Table
+from autograder.authoring.exercise import Question
+from autograder.authoring.key import Key
 from autograder.authoring.rule import Rule
 from autograder.dialects.python.embed import literal
+from autograder.dialects.r.literals import literal as r_literal
 from autograder.model.ipynb import Node, as_file
 from autograder.system.files import write_whole
 from benchmark.cohort import Cohort, grade_id, hand_in
@@ -48,6 +51,9 @@ class Twin:
             if question.kind == "written":
                 continue
             expected, name = keys[part.name].expected(question), question.name
+            if self.cohort.kernel == "r":
+                yield name, _test_in_r(question, keys[part.name])
+                continue
             if isinstance(expected, Table):
                 conditions = [_same_table(name, expected)]
             elif isinstance(expected, Model):
@@ -70,6 +76,24 @@ class Twin:
                 }
             elif cell.role != "checker":
                 yield node
+
+
+def _test_in_r(question: Question, key: Key) -> str:
+    """For numbers, and functions that return numbers."""
+    answers, rules = [question.name], [key.expected(question).rule]
+    if question.kind == "function":
+        answers = [f"{question.name}({', '.join(map(r_literal, call))})" for call in key.calls(question)]
+        rules = rules[0]["calls"]
+    lines = []
+    for answer, rule in zip(answers, rules, strict=True):
+        middle, half = (r_literal(np.asarray(value)) for value in _interval(rule))
+        lines.append(f"stopifnot(length({answer}) > 0, abs({answer} - {middle}) <= {half})")
+    return "\n".join(lines)
+
+
+def _interval(rule: Rule) -> tuple[object, object]:
+    """Its middle, and half its width."""
+    return (rule["high"] + rule["low"]) / 2, (rule["high"] - rule["low"]) / 2 + rule["margin"]
 
 
 def _same_table(answer: str, table: Table) -> str:
@@ -98,5 +122,5 @@ def _condition(answer: str, rule: Rule) -> str:
     if "risk" in rule:
         risk = f"(lambda {', '.join(rule['data'])}: {rule['risk']})({', '.join(map(shown, rule['data'].values()))})"
         return f"{risk}(np.asarray({answer})) <= 1.001 * {risk}({shown(rule['best'])})"
-    middle, half = (rule["high"] + rule["low"]) / 2, (rule["high"] - rule["low"]) / 2 + rule["margin"]
+    middle, half = _interval(rule)
     return f"np.all(np.abs(np.subtract({answer}, {shown(middle)})) <= {shown(half)})"

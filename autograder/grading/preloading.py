@@ -19,8 +19,9 @@ LIBRARIES = {
     *(f"scipy.{name}" for name in SCIPY.split()),
     *(f"sklearn.{name}" for name in SKLEARN.split()),
 }
-R_PACKAGES = {"dplyr", "ggplot2", "tibble", "tidyr", "purrr"}
+R_PACKAGES = {"dplyr", "ggplot2", "tibble", "tidyr", "purrr", "testthat"}
 IMPORT = re.compile(r"^[ \t]*((?:import|from) [\w., ]+(?:\([\w,\s]{0,500}\))?)", re.MULTILINE)
+LOADS = re.compile(r"library\(|require\(|::")
 SAMPLE = 20  # submissions
 
 
@@ -28,7 +29,7 @@ def libraries_in(sources: Iterable[str]) -> set[str]:
     """Only the imports are parsed: whole cells would take a second, most of it for the form check."""
     sources = list(sources)
     lines = {line for source in sources if "import" in source for line in IMPORT.findall(source)}
-    in_r = (source for source in sources if "library(" in source and not is_folded(source))
+    in_r = (source for source in sources if LOADS.search(source) and not is_folded(source))
     of_r = {R_PACKAGE + name for source in in_r for name in packages_in(source) & R_PACKAGES}
     return LIBRARIES & {name for line in lines for name in imported_modules(line)} | of_r
 
@@ -36,7 +37,7 @@ def libraries_in(sources: Iterable[str]) -> set[str]:
 def libraries_of(submissions: Iterable[Submission]) -> set[str]:
     found: set[str] = set()
     for submission in submissions:
-        for file in submission.notebooks[:1]:
+        for file in submission.versions[:1]:
             try:
                 cells = read_cells(submission.read_notebook(file), file, submission.limits)
             except Unreadable:

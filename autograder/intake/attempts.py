@@ -19,6 +19,7 @@ from sqlalchemy import Connection
 from autograder.gradebook.decisions import Decision, every_decision, in_force
 from autograder.intake.shelves import numbered
 from autograder.model.course import Course
+from autograder.model.rmarkdown import is_rmarkdown
 from autograder.model.saved import read_cells
 from autograder.model.stored import Fields, Format, encode, moment_text
 from autograder.model.submission import NOT_WORK, TIMESTAMP, Submission, Unreadable, timestamp_text
@@ -197,7 +198,7 @@ def digests(files: Submission, unpacked: Collection[str] = ()) -> tuple[str, str
 
 
 def _cell_sources(files: Submission, name: str) -> str | None:
-    if ".ipynb" not in name.casefold():
+    if ".ipynb" not in name.casefold() and not is_rmarkdown(name):
         return None
     try:
         cells = read_cells(files.read_notebook(name), name, files.limits)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.dialects.python.syntax import bound_names
+from autograder.dialects.discovery import DIALECTS
 from autograder.gradebook.database import transaction
 from autograder.gradebook.layout import read_layout
 from autograder.model.course import Course
@@ -68,7 +68,9 @@ class Recogniser:
         best = max(likeness, key=lambda name: (likeness[name], name == self.assignment))
         if likeness[best][1] >= TELLING_SHARE:
             return best
-        names |= {name for cell in cells if cell.kind == "code" for name in bound_names(cell.source)}
+        code = [cell.source for cell in cells if cell.kind == "code"]
+        for dialect in DIALECTS.values():
+            names |= {name for source in code for name in dialect.syntax.bound_names(source)}
         return self.assignment if names & self._outlines[self.assignment].names else None
 
     @cached_property

@@ -17,6 +17,7 @@ from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.limits import Limits
+from autograder.model.rmarkdown import is_rmarkdown
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import MB, Unreadable
 from autograder.system.durable import flush
@@ -40,6 +41,8 @@ def inspect(files: dict[str, bytes], limits: Limits) -> Inspected:
         raise Unreadable("large", Message("uploads.cause-large"))
     notebooks = [name for name in files if _is_named_as_notebook(name)]
     if notebooks or any(_is_named_as_notebook(entry.filename) for entry in zipped):
+        # A stray report must not get a good notebook refused.
+        notebooks = [name for name in notebooks if not is_rmarkdown(name)] or notebooks
         cells = [cell for name in notebooks for cell in read_cells(files[name], name, limits)]
         return Inspected(files, cells, space)
     (name, content), *others = files.items()
@@ -49,7 +52,7 @@ def inspect(files: dict[str, bytes], limits: Limits) -> Inspected:
 
 
 def _is_named_as_notebook(name: str) -> bool:
-    return ".ipynb" in name.casefold()
+    return ".ipynb" in name.casefold() or is_rmarkdown(name)
 
 
 def _entries_of(name: str, content: bytes) -> list[zipfile.ZipInfo]:

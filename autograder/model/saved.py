@@ -7,7 +7,8 @@ from typing import Any, Literal
 from autograder.language.message import Message
 from autograder.model.limits import Limits
 from autograder.model.note import reason_of
-from autograder.model.submission import Unreadable
+from autograder.model.rmarkdown import blocks_in, is_rmarkdown
+from autograder.model.unreadable import Unreadable
 from autograder.system.files import decode
 
 _NBGRADER_ROLES = ("grade", "solution", "locked", "task")
@@ -33,9 +34,12 @@ def read_cells(content: bytes, name: str, limits: Limits) -> list[SavedCell]:
     if not content.strip():
         raise Unreadable("empty", Message("submission.empty", file=name, advice=ask))
     text = decode(content)
+    opening = text.lstrip()[:4].encode(errors="replace")
     for start, key in IMPOSTORS.items():
-        if text.lstrip()[:4].encode(errors="replace").startswith(start):
+        if opening.startswith(start) and not (opening == b"<!--" and is_rmarkdown(name)):
             raise Unreadable("format", Message(key, file=name, advice=ask))
+    if is_rmarkdown(name) and not opening.startswith(b"{"):
+        return _rmarkdown_cells(text, name, limits)
     try:
         document = json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
@@ -50,6 +54,20 @@ def read_cells(content: bytes, name: str, limits: Limits) -> list[SavedCell]:
             "large", Message("submission.too-many-cells", file=name, cells=len(cells), limit=limits.cells)
         )
     return [_cell(number, cell) for number, cell in enumerate(cells, 1) if isinstance(cell, dict)]
+
+
+def _rmarkdown_cells(text: str, name: str, limits: Limits) -> list[SavedCell]:
+    blocks = list(blocks_in(_text(text)))
+    if len(blocks) > limits.cells:
+        raise Unreadable(
+            "large", Message("submission.too-many-cells", file=name, cells=len(blocks), limit=limits.cells)
+        )
+    if all(block.kind != "code" for block in blocks):
+        raise Unreadable("damaged", Message("submission.no-chunk", file=name))
+    return [
+        SavedCell(number, kind, source, (label,) if label else ())
+        for number, (kind, source, label) in enumerate(blocks, 1)
+    ]
 
 
 def _cell(number: int, cell: dict[str, Any]) -> SavedCell:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,22 +11,17 @@ from pathlib import Path, PurePosixPath
 
 from autograder.language.message import Message
 from autograder.model.limits import Limits
-from autograder.model.result import Cause
+from autograder.model.rmarkdown import FINGERPRINT, Block, fingerprint, is_rmarkdown
+from autograder.model.saved import read_cells
 from autograder.model.timestamps import parse_timestamp
+from autograder.model.unreadable import Unreadable as Unreadable
 from autograder.system.files import decode
 
 TIMESTAMP = "timestamp.txt"
 NOT_WORK = (TIMESTAMP, "submission_secret.txt")
-CLUTTER = (".ipynb_checkpoints", "__MACOSX", "__pycache__", ".git", ".DS_Store")
+CLUTTER = (".ipynb_checkpoints", "__MACOSX", "__pycache__", ".git", ".DS_Store", ".Rproj.user", ".quarto")
+MOST_VERSIONS = 10  # notebooks of one submission that are compared
 MB = 1_000_000
-
-
-class Unreadable(Exception):
-    """The submission cannot be graded as it is. The text gives the file, the cause and the next step."""
-
-    def __init__(self, cause: Cause, text: str):
-        super().__init__(text)
-        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -79,10 +75,36 @@ class Submission:
 
     @property
     def notebooks(self) -> list[str]:
-        """Shallowest first. Some browsers save a notebook as `name.ipynb.txt`."""
+        """Shallowest first, and R Markdown last. Some browsers save a notebook as `name.ipynb.txt`."""
         named = [name for name in self.files if ".ipynb" in PurePosixPath(name).name.casefold()]
         proper = [name for name in named if name.casefold().endswith(".ipynb")]
-        return sorted(proper or named, key=lambda name: name.count("/"))
+        found = {*(proper or named), *filter(is_rmarkdown, self.files)}
+        return sorted(found, key=lambda name: (is_rmarkdown(name), name.count("/"), name))
+
+    @cached_property
+    def versions(self) -> list[str]:
+        """The notebooks, less those that were only handed back: a student of R gets two, and works on one."""
+        if not self._released or len(self.notebooks) > MOST_VERSIONS:
+            return self.notebooks
+        distinct: dict[str, str] = {}
+        for name in self.notebooks:
+            try:
+                cells = read_cells(self.read_notebook(name), name, self.limits)
+                distinct.setdefault(fingerprint(Block(cell.kind, cell.source) for cell in cells), name)
+            except Unreadable:
+                distinct[name] = name
+        worked = [name for work, name in distinct.items() if work not in self._released.values()]
+        return worked or self.notebooks[:1]
+
+    @cached_property
+    def _released(self) -> dict[str, str]:
+        """For each R Markdown file that we wrote, the fingerprint that it had then."""
+        found = {}
+        for name in list(filter(is_rmarkdown, self.notebooks))[:MOST_VERSIONS]:
+            with suppress(Unreadable):
+                if declared := FINGERPRINT.search(self.read_notebook(name)):
+                    found[name] = declared[1].decode()
+        return found
 
     def read(self, name: str) -> bytes:
         try:
@@ -100,10 +122,18 @@ class Submission:
         """The one with the right name, or else the only one."""
         if len(self.files) + len(self.links) > self.limits.archive_files:
             raise Unreadable("large", Message("submission.too-many-files", limit=self.limits.archive_files))
-        if wanted in self.files:
+        # Other R Markdown, such as a report, counts only for want of anything else.
+        likely = [name for name in self.versions if name in self._released or not is_rmarkdown(name)]
+        likely = likely or self.versions
+        if len(set(map(is_rmarkdown, likely))) > 1:
+            raise self.undecided(likely)
+        if wanted in likely:
             return wanted
-        named = [name for name in self.notebooks if PurePosixPath(name).name.casefold() == wanted.casefold()]
-        candidates = named or self.notebooks
+        usual = {
+            wanted.casefold(),
+            *(wanted.removesuffix(".ipynb").casefold() + end for end in (".rmd", ".qmd")),
+        }
+        candidates = [name for name in likely if PurePosixPath(name).name.casefold() in usual] or likely
         if not candidates:
             found = [*self.files, *(Message("submission.link", file=link) for link in self.links)][:5] or [
                 Message("submission.nothing")
@@ -143,7 +173,7 @@ class Submission:
         budget = self.limits.scratch_mb * MB
         for name, size in sorted(self.files.items(), key=lambda file: file[1]):
             if (
-                name in NOT_WORK
+                name in (*NOT_WORK, notebook)
                 or name.casefold().endswith(".ipynb")
                 or home not in PurePosixPath(name).parents
             ):

@@ -17,8 +17,10 @@ from autograder.gradebook.students import find_students, read_students
 from autograder.language.message import Message, joined, sentence
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.rmarkdown import SUFFIXES
 from autograder.model.student import Student
 from autograder.release.notebooks import HandwrittenNotebooks, Notebooks, notebooks_of
+from autograder.release.rmarkdown import twin_of
 from autograder.reports.feedback import has_feedback, is_current, page_path
 
 
@@ -55,6 +57,11 @@ class Handout:
             path = page_path(self.course, student, self.assignment)
             return path.name, path.read_bytes()
         return self._as_one_file(self.notebooks.files_of(student)) if self.personal else self._common_file
+
+    def notebook_of(self, student: str, suffix: str = ".ipynb") -> tuple[str, bytes]:
+        """A personal notebook alone. An .Rmd and a .qmd have the same text."""
+        path = self.course.notebook("release", student, self.assignment)
+        return path.with_suffix(suffix).name, (twin_of(path) if suffix in SUFFIXES else path).read_bytes()
 
     def usual_place(self, route: str) -> Path:
         return platforms.outlets()[route].usual_place(self)

@@ -10,7 +10,7 @@ from autograder.model.variant import Variant, write_record
 from autograder.release.draw import draw_variant
 from autograder.release.publish import Order
 from autograder.release.render import render
-from autograder.system.files import write_whole
+from autograder.release.rmarkdown import write_released
 
 
 def release_next_try(
@@ -29,6 +29,6 @@ def release_next_try(
     ]
     notebook = as_file(rendered.released | {"cells": cells})
     for id in {order.student, *order.recipients}:
-        write_whole(course.notebook("release", id, assignment.name), notebook)
+        write_released(course.notebook("release", id, assignment.name), notebook, latest.language)
     # Last, since it says that this is done. After a kill, the same data are drawn again.
     write_record(course, rendered.variant, aside=True)

@@ -10,6 +10,7 @@ from typing import ClassVar
 from autograder.gradebook.teams import Teams
 from autograder.model.course import Course
 from autograder.model.submission import Submission
+from autograder.release.rmarkdown import twin_of
 from autograder.system.presence import changed_at
 
 
@@ -43,7 +44,8 @@ class PersonalNotebooks(Notebooks):
 
     def files_of(self, student: str) -> dict[str, bytes]:
         path = self.course.notebook("release", student, self.assignment)
-        return {path.name: path.read_bytes()}
+        twins = [twin_of(path)] if twin_of(path).is_file() else []
+        return {file.name: file.read_bytes() for file in (path, *twins)}
 
     def are_ready_for(self, student: str) -> bool:
         return self.course.notebook("release", student, self.assignment).is_file()

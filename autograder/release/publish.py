@@ -33,6 +33,7 @@ from autograder.release.cells import Addressee
 from autograder.release.draw import draw_variant
 from autograder.release.picks import picks_for
 from autograder.release.render import render
+from autograder.release.rmarkdown import write_released
 from autograder.release.teams import copy_to_members, with_newcomers
 from autograder.release.workers import ahead_of_workers, in_order, new_workers
 from autograder.system.digests import program_digest
@@ -254,7 +255,7 @@ def _write(course: Course, prepared: Prepared) -> Done:
         released.unlink(missing_ok=True)
         write_record(course, record)
     if not released.exists():
-        write_whole(released, prepared.released)
+        write_released(released, prepared.released, record.language)
     write_whole(solved, prepared.solved)
     write_record(course, replace(record, rendered_from=prepared.source))
     return prepared.outcome

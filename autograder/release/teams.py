@@ -1,11 +1,13 @@
 """Form teams from the roster, for the students who have no notebook yet, and give each member the team's."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from autograder.gradebook.teams import Teams
 from autograder.model.course import Course
 from autograder.model.student import Student
 from autograder.model.team import Team, team_id
+from autograder.release.rmarkdown import twin_of
 from autograder.system.files import write_whole
 
 
@@ -35,9 +37,13 @@ def misplaced(course: Course, teams: Teams, roster: dict[str, Student]) -> list[
 
 
 def copy_to_members(course: Course, assignment: str, team: Team) -> None:
-    for step in ("release", "solutions"):
-        content = course.notebook(step, team.id, assignment).read_bytes()
-        for member in team.members:
-            copy = course.notebook(step, member, assignment)
-            if not (copy.is_file() and copy.read_bytes() == content):
-                write_whole(copy, content)
+    def files_of(id: str) -> list[Path]:
+        released, solved = (course.notebook(step, id, assignment) for step in ("release", "solutions"))
+        return [twin_of(released), released, solved]
+
+    for member in team.members:
+        for original, copy in zip(files_of(team.id), files_of(member), strict=True):
+            if not original.is_file():
+                copy.unlink(missing_ok=True)
+            elif not (copy.is_file() and copy.read_bytes() == original.read_bytes()):
+                write_whole(copy, original.read_bytes())

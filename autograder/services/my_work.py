@@ -16,7 +16,9 @@ from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.readback import Readback
+from autograder.model.rmarkdown import SUFFIXES
 from autograder.platforms.handout import Handout
+from autograder.release.rmarkdown import twin_of
 from autograder.reports.feedback import is_current, page_path
 from autograder.reports.pages import line as line
 from autograder.reports.pages import prose as prose
@@ -141,11 +143,18 @@ def published(course: Course, situation: Situation) -> Published:
     return Published(mark, solution, course.is_templated(assignment) and bool(mark or solution))
 
 
-def notebook_of(course: Course, situation: Situation) -> File | None:
+def other_formats(course: Course, situation: Situation) -> tuple[str, ...]:
+    """The suffixes of the files that they may take in place of their notebook."""
+    notebook = course.notebook("release", situation.student, situation.assignment)
+    return SUFFIXES if twin_of(notebook).is_file() else ()
+
+
+def notebook_of(course: Course, situation: Situation, suffix: str = ".ipynb") -> File | None:
     """A plain assignment's files come as one zip."""
-    if not situation.may_have_notebook:
+    if not situation.may_have_notebook or suffix not in (".ipynb", *other_formats(course, situation)):
         return None
-    return Handout(course, situation.assignment, feedback=False).file_of(situation.student)
+    handout, student = Handout(course, situation.assignment, feedback=False), situation.student
+    return handout.notebook_of(student, suffix) if handout.personal else handout.file_of(student)
 
 
 def feedback_of(course: Course, situation: Situation) -> bytes | None:

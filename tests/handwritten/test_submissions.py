@@ -126,9 +126,9 @@ def hw(tmp_path_factory):
     for name, text in supporting.items():
         (source / name).write_text(text)
     write_notebook(
-        room.root / "source" / "in-r" / "a.ipynb",
+        room.root / "source" / "in-octave" / "a.ipynb",
         [written("w", 1)],
-        {"name": "ir", "language": "R", "display_name": "R"},
+        {"name": "octave", "language": "octave", "display_name": "Octave"},
     )
     room.run("deadline", "hw", "2026-01-01")
     room.nbgrader("generate_assignment", "*")
@@ -284,7 +284,7 @@ def test_strangers_are_left_out_if_the_course_says_so(hw, tmp_path):
 
 def test_what_cannot_be_graded_is_refused_with_the_next_step(hw):
     assert "nbgrader generate_assignment later" in hw.room.run("grade", "later", status=1).err
-    assert "R kernel" in hw.room.run("grade", "in-r", status=1).err
+    assert "octave kernel" in hw.room.run("grade", "in-octave", status=1).err
 
 
 def test_the_source_notebooks_imports_are_preloaded(hw):

@@ -1,12 +1,19 @@
 import pytest
 
 from autograder.sandbox import Job, Limits, Pool, Run, why_no_r, why_unconfinable
+from benchmark.commands import register_irkernel
 
 
 @pytest.fixture(scope="session")
 def _with_r():
     if reason := why_no_r() or why_unconfinable():
         pytest.skip(f"{reason} These tests also use r-cran-irkernel, r-cran-dplyr and r-cran-ggplot2.")
+
+
+@pytest.fixture(scope="session")
+def irkernel(_with_r, tmp_path_factory):
+    """The environment in which Jupyter finds a stock IRkernel."""
+    return register_irkernel(tmp_path_factory.mktemp("jupyter"))
 
 
 @pytest.fixture(scope="session")

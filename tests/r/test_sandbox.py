@@ -145,3 +145,15 @@ def test_the_doctor_notices_what_does_not_hold_in_r(monkeypatch, private):
     monkeypatch.setattr(doctor, "_trials", lambda *_: [])
     holding = {found.name for found in doctor.try_protections([private], in_r=True) if found.holds}
     assert holding == {"R: honest code runs", "R: an endless loop is stopped", "R: memory is capped"}
+
+
+@pytest.mark.parametrize(
+    ("code", "level"),
+    [
+        ("f <- function(n) n + 1", 0),
+        ("for (i in 1:2) i", 3),
+        ("f <- function(n) if (n) f(n - 1) else 0", 3),
+    ],
+)
+def test_the_compiler_is_on_for_code_that_repeats(run, code, level):
+    assert run(code, "cat(compiler::enableJIT(-1))")[1].outputs[0]["text"] == str(level)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.language.message import Message
+from autograder.model.kernel import Kernel
 from autograder.sandbox.wire import CUT_OUTPUT
 
 # Python prints a warning's place and text, then the line that caused it.
@@ -24,10 +25,11 @@ class Credit:
     complained: bool = False  # on the standard error stream
 
 
-def credit(outputs: Outputs, source: str, points: float, harmless: str) -> Credit:
+def credit(outputs: Outputs, source: str, points: float, harmless: str, kernel: Kernel) -> Credit:
+    """In R, as under IRkernel, a warning or a message fails the test, and no value is partial credit."""
     if outputs == [CUT_OUTPUT] or (CUT_OUTPUT in outputs and "stderr" in source):
         return Credit(None, Message("handwritten.verdict-lost"))
-    if _complaint(outputs, harmless, warnings_count="warn(" in source):
+    if _complaint(outputs, harmless, warnings_count=kernel == "r" or "warn(" in source):
         return Credit(0.0, complained=True)
     results = [output["data"] for output in outputs if output["output_type"] == "execute_result"]
     value = _number(str(results[0].get("text/plain", ""))) if results else None

@@ -9,7 +9,6 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import Connection, insert
 
-from autograder.dialects.python.spellings import as_spelt
 from autograder.gradebook import tables
 from autograder.gradebook.database import transaction
 from autograder.gradebook.students import read_students
@@ -20,10 +19,12 @@ from autograder.grading.handwritten.config import Config
 from autograder.grading.handwritten.locate import Found, locate, text_kept
 from autograder.grading.handwritten.master import Master, read_instructors_notebook, read_masters
 from autograder.grading.handwritten.model import Model
+from autograder.grading.handwritten.preludes import prelude
 from autograder.grading.handwritten.script import Script, blank_verdict, loses_points, shared_out
 from autograder.grading.handwritten.support import Support
 from autograder.grading.holding import held
-from autograder.language import phrase
+from autograder.grading.spellings import as_spelt
+from autograder.language import phrase, speaking
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.ipynb import as_file
@@ -61,7 +62,7 @@ class HandwrittenGrader:
 
     @property
     def preload(self) -> list[str]:
-        return self.support.imported()
+        return self.support.imported(self.masters[0].kernel)
 
     def rehearse(self, run: Callable[[Job], Future[list[Reply]]]) -> None:
         language = self.course.settings.language
@@ -129,7 +130,8 @@ class HandwrittenGrader:
         return Task(self._chain(submission.student, runs, notebooks), finish)
 
     def _script(self, master: Master, cells: list[SavedCell], language: str) -> Script:
-        return Script(master, cells, self.support.prelude, language, self.config.harmless_stderr)
+        opening = prelude(master.kernel, self.support.modules)
+        return Script(master, cells, opening, language, self.config.harmless_stderr)
 
     def _chain(
         self,
@@ -146,7 +148,8 @@ class HandwrittenGrader:
             seed = zlib.crc32(f"{owner}/{script.master.name}".encode(errors="replace"))
             limits = self.config.limits_for(sum(cell.kind == "code" for cell in script.master.cells))
             off_limits = tuple(map(str, self.course.off_limits))
-            job = Job(script.steps, seed, as_spelt(files, sources), limits, off_limits, following=job)
+            kernel = script.master.kernel
+            job = Job(script.steps, seed, as_spelt(files, sources, kernel), limits, off_limits, job, kernel)
         return job
 
     def _verdicts(self, script: Script, replies: list[Reply], hindered: bool) -> dict[str, Verdict]:
@@ -161,7 +164,8 @@ class HandwrittenGrader:
             known = (obstacle.kind, obstacle.subject) in self.model.obstacles
             return hindered or known or not self.model.covers(script.master.name)
 
-        verdicts = script.mark(replies, is_ours)
+        with speaking(script.master.kernel):
+            verdicts = script.mark(replies, is_ours)
         for name, cause in self.model.lost.items():
             if name in verdicts and (verdicts[name].held or loses_points(verdicts[name])):
                 verdicts[name] = held(verdicts[name], cause, script.language)

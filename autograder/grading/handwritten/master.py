@@ -13,6 +13,7 @@ from autograder.gradebook.layout import Slot, read_layout
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.kernel import Kernel
 from autograder.model.limits import Limits
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import Unreadable
@@ -53,6 +54,7 @@ class Master:
     name: str
     kernelspec: dict[str, Any]
     cells: list[MasterCell]
+    kernel: Kernel = "python"
 
     @property
     def file(self) -> str:
@@ -81,14 +83,16 @@ def read_masters(db: Connection, course: Course, assignment: str) -> list[Master
     for name, id in layout.notebooks.items():
         stored = db.scalar(select(tables.notebook.c.kernelspec).where(tables.notebook.c.id == id))
         kernelspec = json.loads(stored or "{}")
-        _require_python(kernelspec, assignment, name)
+        kernel = _kernel_of(kernelspec, assignment, name)
         slots = [slot for slot in layout.slots if slot.notebook == name]
         rows = db.execute(select(SOURCE_CELL).where(SOURCE_CELL.c.notebook_id == id))
         recorded = {row.name: _recorded(row, slots) for row in rows}
         released = {label for label, cell in recorded.items() if cell.released}
         outline = _outline(course, assignment, f"{name}.ipynb", released)
         cells = [_placed(cell, recorded) for cell in outline]
-        masters.append(Master(name, kernelspec, cells + list(recorded.values())))
+        masters.append(Master(name, kernelspec, cells + list(recorded.values()), kernel))
+    if len({master.kernel for master in masters}) > 1:  # they run one after another, in one sandbox
+        raise Problem(Message("handwritten.two-kernels", assignment=assignment))
     return masters
 
 
@@ -137,9 +141,12 @@ def _placed(cell: SavedCell, recorded: dict[str, MasterCell]) -> MasterCell:
     return replace(known, shown=squeezed(cell.source), labels=cell.labels, attachments=cell.attachments)
 
 
-def _require_python(kernelspec: dict[str, Any], assignment: str, notebook: str) -> None:
+def _kernel_of(kernelspec: dict[str, Any], assignment: str, notebook: str) -> Kernel:
     language = str(kernelspec.get("language") or kernelspec.get("name") or "python")
+    if language.casefold() in ("r", "ir"):
+        return "r"
     if "python" not in language.casefold():
         raise Problem(
             Message("handwritten.other-kernel", assignment=assignment, notebook=notebook, language=language)
         )
+    return "python"

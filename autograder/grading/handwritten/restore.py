@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from autograder.dialects.python.syntax import bound_names
+from autograder.dialects.discovery import DIALECTS
+from autograder.dialects.interface import Syntax
 from autograder.grading.handwritten.align import in_order
 from autograder.grading.handwritten.master import Master, MasterCell, squeezed
 from autograder.language.message import Message
@@ -31,6 +32,7 @@ class Piece:
 
 @dataclass
 class Restored:
+    syntax: Syntax
     pieces: list[Piece] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
 
@@ -52,6 +54,7 @@ class Restored:
             return False
         if not (piece.master and piece.master.answer and piece.blank):
             return True
+        bound_names = self.syntax.bound_names
         answered = {name for other in self.answer_at(position) for name in bound_names(other.source)}
         return not (answered and set() < bound_names(piece.source) <= answered)
 
@@ -62,7 +65,7 @@ def restore(saved: list[SavedCell], master: Master) -> Restored:
     places = {index: position for position, index in enumerate(labelled) if index is not None} | ordered
     found = {position: master.cells[index] for index, position in places.items()}
     lost = _lost(master, ordered, places, len(saved))
-    restored = Restored()
+    restored = Restored(DIALECTS[master.kernel].syntax)
     notes: defaultdict[str, list[str]] = defaultdict(list)
     for position, cell in enumerate([*saved, None]):
         for absent in lost[position]:

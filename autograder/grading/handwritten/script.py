@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
+from autograder.dialects.discovery import DIALECTS
 from autograder.grading.handwritten.credit import credit
 from autograder.grading.handwritten.master import Master, MasterCell
 from autograder.grading.handwritten.restore import Piece, restore
@@ -11,7 +12,8 @@ from autograder.grading.holding import cause_of, held
 from autograder.language import phrase
 from autograder.language.code_span import code_span
 from autograder.language.message import Message
-from autograder.model.ipynb import KERNEL, Node, free_cell
+from autograder.model.ipynb import KERNEL_METADATA, Node, free_cell
+from autograder.model.kernel import Kernel
 from autograder.model.result import Outcome, Verdict
 from autograder.model.saved import SavedCell
 from autograder.sandbox.compiling import precompile
@@ -43,11 +45,15 @@ def shared_out(scripts: "list[Script]", replies: list[Reply]) -> "list[tuple[Scr
 class Script:
     def __init__(self, master: Master, saved: list[SavedCell], prelude: str, language: str, harmless: str):
         self.master, self.language, self.harmless = master, language, harmless
+        self.tracing = DIALECTS[master.kernel].tracing
         self.restored = restore(saved, master)
         pieces = self.restored.pieces
         self.ran = [piece for position, piece in enumerate(pieces) if self.restored.runs(position)]
         ours = [Run(prelude, ours=True)] if prelude else []
-        self.steps = (*ours, *(_run_of(piece, step) for step, piece in enumerate(self.ran, len(ours))))
+        self.steps = (
+            *ours,
+            *(_run_of(piece, step, master.kernel) for step, piece in enumerate(self.ran, len(ours))),
+        )
         if prelude:
             self.ran.insert(0, Piece("code", prelude))
         self.flags: list[str] = []
@@ -105,10 +111,8 @@ class Script:
             if piece.kind == "markdown" and origin and origin.attachments:
                 cell["attachments"] = origin.attachments
             cells.append(cell)
-        about = {
-            "kernelspec": KERNEL | self.master.kernelspec,
-            "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-        }
+        usual = KERNEL_METADATA[self.master.kernel]
+        about = usual | {"kernelspec": usual["kernelspec"] | self.master.kernelspec}
         return {"cells": cells, "metadata": about, "nbformat": 4, "nbformat_minor": 5}
 
     def _manual(self, cell: MasterCell, *, answered: bool) -> Verdict:
@@ -122,9 +126,9 @@ class Script:
             trace = errors[-1]["traceback"] if errors else [f"{failure.name}: {failure.message}"]
             # When the answer's own cell failed, the test's failure is usually its echo.
             earlier = next((part.failure for part in work if part.failure), None)
-            cause = earlier if earlier and failure.name == "NameError" else failure
+            cause = earlier if earlier and self.tracing.is_unknown_name(failure) else failure
             return self._failed(replace(verdict, traceback="\n".join(trace)), cause)
-        earned = credit(reply.outputs, cell.source, verdict.max_score, self.harmless)
+        earned = credit(reply.outputs, cell.source, verdict.max_score, self.harmless, self.master.kernel)
         if earned.doubt:
             self.flags.append(Message("handwritten.test-doubt", test=verdict.title, doubt=earned.doubt))
         if earned.score is None:
@@ -138,7 +142,7 @@ class Script:
         """An error's text can quote a hidden test, so the student gets only its name and their own line."""
         piece = None if failure.step is None else self.ran[failure.step]
         saved = piece.saved if piece and piece.students else None
-        if not saved and failure.name == "AssertionError":
+        if not saved and self._is_assertion(failure):
             return replace(verdict, outcome="wrong", message=self._say("plain.wrong"))
         key = "plain.raised" if failure.kind == "exception" and not saved else f"marking.{failure.kind}"
         message = self._say(key, error=code_span(failure.name))
@@ -147,6 +151,12 @@ class Script:
             line = code_span(lines[failure.line - 1])
             message += " " + self._say("plain.at-line", code=line)
         return replace(verdict, outcome="timeout" if failure.kind == "timeout" else "error", message=message)
+
+    def _is_assertion(self, failure: Failure) -> bool:
+        """R's errors have no classes to speak of: `stopifnot` raises the same as any other function."""
+        if self.master.kernel == "r":
+            return failure.kind == "exception" and not self.tracing.is_unknown_name(failure)
+        return failure.name == "AssertionError"
 
     def _for_a_person(self, verdict: Verdict) -> Verdict:
         return replace(
@@ -179,7 +189,7 @@ def _metadata(cell: MasterCell) -> Node:
     } | ({} if cell.points is None else {"points": cell.points})
 
 
-def _run_of(piece: Piece, step: int) -> Run:
+def _run_of(piece: Piece, step: int, kernel: Kernel) -> Run:
     worked = bool(piece.saved and piece.saved.worked)
-    compiled = b"" if piece.students else precompile(piece.source, step)
+    compiled = b"" if piece.students or kernel == "r" else precompile(piece.source, step)
     return Run(piece.source, worked=worked, verbatim=worked and piece.students, compiled=compiled)

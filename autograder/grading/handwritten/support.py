@@ -9,17 +9,10 @@ from pathlib import Path, PurePosixPath
 from autograder.dialects.python.syntax import imported_modules
 from autograder.grading.handwritten.config import Config
 from autograder.grading.handwritten.master import read_instructors_notebook
+from autograder.grading.preloading import libraries_in
+from autograder.model.kernel import Kernel
+from autograder.sandbox.protocol import R_PACKAGE
 from autograder.system.files import decode
-
-# The sandbox looks in its folder last, so that a student's numpy.py is harmless. The course's modules come first.
-PREFER_LOCAL = """
-import importlib.machinery, os, sys
-class CourseModules:
-    folder = os.getcwd()
-    def find_spec(self, name, *_):
-        return importlib.machinery.PathFinder.find_spec(name, [self.folder]) if name in names else None
-sys.meta_path.insert(0, CourseModules())
-"""
 
 
 class Support:
@@ -50,16 +43,15 @@ class Support:
             and not any(str(folder) in self.files for folder in PurePosixPath(name).parents)
         } | self.files
 
-    @property
-    def prelude(self) -> str:
-        """Code to run before the first cell. It leaves no variable behind."""
-        return f"exec({PREFER_LOCAL!r}, {{'names': {sorted(self.modules)}}})" if self.modules else ""
-
-    def imported(self) -> list[str]:
-        """Installed modules that the source notebooks and the course's own modules import."""
+    def imported(self, kernel: Kernel) -> list[str]:
+        """Installed libraries that the source notebooks and the course's own modules import."""
         notebooks = map(read_instructors_notebook, self.source.glob("*.ipynb"))
         code = [cell.source for cells in notebooks for cell in cells if cell.kind == "code"]
-        code += [decode(content) for name, content in self.files.items() if name.endswith(".py")]
+        code += [
+            decode(content) for name, content in self.files.items() if name.endswith((".py", ".R", ".r"))
+        ]
+        if kernel == "r":
+            return sorted(name for name in libraries_in(code) if name.startswith(R_PACKAGE))
         names = {name for text in code for name in imported_modules(text)}
         return sorted(name for name in names if name.partition(".")[0] not in self.modules)
 

@@ -1,18 +1,19 @@
 """Read back the notebooks of a plain assignment. No test cell runs, since each may hold hidden tests."""
 
-from autograder.dialects.python.spellings import as_spelt
 from autograder.grading.handwritten.grader import HandwrittenGrader
 from autograder.grading.handwritten.locate import locate
 from autograder.grading.handwritten.master import squeezed
+from autograder.grading.handwritten.preludes import prelude
 from autograder.grading.handwritten.restore import Piece, restore
 from autograder.grading.readback.reader import MOST_FAILURES, Reading, failure_in_words, line_of
+from autograder.grading.spellings import as_spelt
 from autograder.language import phrase
 from autograder.language.code_span import code_span
 from autograder.model.readback import ReadAnswer, Readback
 from autograder.model.submission import Submission
 from autograder.sandbox.protocol import Job, Reply, Run
 
-UNTOUCHED = "NotImplementedError"  # what nbgrader's stub raises
+UNTOUCHED = ("NotImplementedError", "Error")  # what nbgrader's stub raises, in Python and in R
 
 
 def start(grader: HandwrittenGrader, submission: Submission) -> Reading:
@@ -46,11 +47,12 @@ def start(grader: HandwrittenGrader, submission: Submission) -> Reading:
             for name, content in support.laid_over(submission.files_beside(notebook.file)[0]).items()
             if name not in support.files or (released / name).exists()
         }
-        steps = (Run(support.prelude, ours=True), *(Run(piece.source) for piece in pieces))
-        ran[:0] = [Piece("code", support.prelude), *pieces]
+        opening = prelude(master.kernel, support.modules)
+        steps = (Run(opening, ours=True), *(Run(piece.source) for piece in pieces))
+        ran[:0] = [Piece("code", opening), *pieces]
         limits = grader.config.limits_for(sum(cell.kind == "code" for cell in master.cells))
-        files = as_spelt(files, [piece.source for piece in pieces])
-        job = Job(steps, 0, files, limits, tuple(map(str, course.off_limits)), following=job)
+        files = as_spelt(files, [piece.source for piece in pieces], master.kernel)
+        job = Job(steps, 0, files, limits, tuple(map(str, course.off_limits)), job, master.kernel)
 
     def finish(replies: list[Reply]) -> Readback:
         failures, first = [], 0
@@ -61,7 +63,7 @@ def start(grader: HandwrittenGrader, submission: Submission) -> Reading:
                     failure
                     and piece.saved
                     and piece.students
-                    and not (piece.blank and failure.name == UNTOUCHED)
+                    and not (piece.blank and failure.name in UNTOUCHED)
                 ):
                     line = line_of(ran[first + (failure.step or step)].source, failure.line)
                     where = phrase(language, "marking.the-line", code=code_span(line)) if line else ""

@@ -27,6 +27,7 @@ from autograder.model.errors import Problem
 from autograder.model.ipynb import Node, as_file
 from autograder.model.kernel import Kernel
 from autograder.model.result import Result
+from autograder.model.rmarkdown import SUFFIXES
 from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import Submission, Unreadable
 from autograder.model.variant import Variant, read_record, record_path, reinstate
@@ -99,7 +100,7 @@ class TemplatedGrader:
         asked = self._asked_in(variant)
         script = Script(asked, variant, saved, file)
         files, repairs = submission.files_beside(file)
-        if file != f"{name}.ipynb":
+        if file.casefold() not in (f"{name}{suffix}".casefold() for suffix in (".ipynb", *SUFFIXES)):
             repairs.append(Message("grading.other-name", file=file))
         repairs += submission.timestamp_repairs
         foreign = foreign_data(saved, variant)
@@ -179,7 +180,7 @@ def _other_versions(submission: Submission, file: str, saved: list[SavedCell]) -
     """The notebooks beside this one that hold something that it lacks."""
     sources = {cell.source for cell in saved}
     versions = []
-    for other in (name for name in submission.notebooks[:MOST_COMPARED] if name != file):
+    for other in (name for name in submission.versions[:MOST_COMPARED] if name != file):
         with suppress(Unreadable):
             cells = read_cells(submission.read_notebook(other), other, submission.limits)
             if not sources.issuperset(cell.source for cell in cells):

@@ -11,8 +11,10 @@ from autograder.dialects.interface import Syntax
 from autograder.grading.templated.align import recognise
 from autograder.grading.templated.pieces import Notes, Piece, take_apart
 from autograder.grading.templated.provenance import require_its_kernel, require_this_assignment
+from autograder.grading.templated.rewritten import as_released
 from autograder.grading.templated.written import gather_written
 from autograder.language.message import Message
+from autograder.model.rmarkdown import is_rmarkdown
 from autograder.model.saved import SavedCell
 from autograder.model.variant import PROSE, Cell, Variant
 
@@ -29,6 +31,8 @@ class Restored:
 def restore(saved: list[SavedCell], variant: Variant, file: str) -> Restored:
     released, notes, dialect = variant.cells, Notes(), DIALECTS[variant.kernel]
     syntax = dialect.syntax
+    if is_rmarkdown(file):
+        saved = as_released(saved, released)
     found = recognise(saved, released, syntax)
     require_this_assignment(saved, found, variant, file)
     require_its_kernel(saved, variant, file)

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import replace
 
 from autograder.authoring.assignment import Assignment
-from autograder.dialects.python.spellings import as_spelt
+from autograder.grading.spellings import as_spelt
 from autograder.grading.templated.autograded import Marked, unmarked_cells
 from autograder.grading.templated.findings import Findings, Prose, calls_of
 from autograder.grading.templated.job import Plan
@@ -32,7 +32,8 @@ class Script:
         self.plan = Plan(self.restored.pieces, variant, calls, self.keys.values())
 
     def job(self, files: dict[str, bytes], limits: Limits, off_limits: tuple[str, ...] = ()) -> Job:
-        job = self.plan.job(as_spelt(files, (piece.source for piece in self.plan.ran.values())), limits)
+        sources = (piece.source for piece in self.plan.ran.values())
+        job = self.plan.job(as_spelt(files, sources, self.variant.kernel), limits)
         steps = list(job.steps)
         for number, piece in self.plan.ran.items():
             if piece.saved and piece.saved.worked and isinstance(step := steps[number], Run):

@@ -30,6 +30,8 @@ from autograder.model.timestamps import parse_timestamp
 from autograder.platforms.exchange.accounts import reserve, uid_of
 from autograder.platforms.exchange.course_id import pin_course_id
 from autograder.platforms.handout import Handout, common_files
+from autograder.release.notebooks import PersonalNotebooks
+from autograder.release.rmarkdown import twin_of
 from autograder.reports.feedback import is_current, page_path
 from autograder.system.files import replace_contents, write_whole
 from autograder.system.manual import manual
@@ -128,6 +130,16 @@ def put_public(course: Course, path: Path, content: str | bytes) -> None:
     path.chmod(0o644)
 
 
+def put_notebook(course: Course, home: Path, student: str, assignment: str) -> None:
+    """With its R Markdown, if it has one."""
+    path = home / notebook_file(student, assignment)
+    files = PersonalNotebooks(course, assignment).files_of(student)
+    if twin_of(path).name not in files:
+        twin_of(path).unlink(missing_ok=True)
+    for name, content in reversed(files.items()):
+        put_public(course, path.with_name(name), content)
+
+
 def put_private(course: Course, path: Path, content: bytes, uid: int) -> None:
     write_whole(path, content, private=True)
     reserve(path, uid, group=_shared(course))
@@ -162,7 +174,7 @@ def _notebooks(course: Course, publication: Publication, accounts: dict[str, int
         gate = _folder(course, home / "personal" / student, 0o700)
         reserve(gate, uid, group=_shared(course))
         name = notebook_file(student, assignment)
-        put_public(course, home / name, course.notebook("release", student, assignment).read_bytes())
+        put_notebook(course, home, student, assignment)
         publication.files[student] = [name]
     outbound = home / "outbound" / assignment
     notice = [free_cell(language, "markdown", phrase(language, "exchange.notice")) for language in LANGUAGES]

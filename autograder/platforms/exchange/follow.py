@@ -30,7 +30,7 @@ def follow(handout: Handout, publication: Publication) -> Changes:
     for id, names in publication.files.items():
         paths = [publication.place / name for name in names]
         if id in entitled:
-            _, content = handout.file_of(id)
+            _, content = handout.file_of(id) if handout.feedback else handout.notebook_of(id)
             if all(holds(path, content) for path in paths):
                 continue
             if _put_back(handout, publication.place, id, paths, content):
@@ -98,7 +98,7 @@ def _put_back(handout: Handout, home: Path, student: str, paths: list[Path], con
     if not handout.feedback:
         if not (home / "personal" / student).is_dir():
             return False
-        folders.put_public(handout.course, paths[0], content)
+        folders.put_notebook(handout.course, home, student, handout.assignment)
         return True
     if (uid := uid_of(student)) is None:
         return False

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -42,8 +43,13 @@ class Installation:
     @property
     def stamp(self) -> str:
         """Changes when R does, or when a package is installed."""
-        packages = (path for library in self.libraries for path in Path(library).glob("*/DESCRIPTION"))
-        return repr((self.version, sorted((str(path), int(path.stat().st_mtime)) for path in packages)))
+        packages = []
+        for library in self.libraries:  # without pathlib, since this is asked for each submission
+            for name in os.listdir(library) if Path(library).is_dir() else ():  # noqa: PTH208
+                with suppress(OSError):
+                    path = f"{library}/{name}/DESCRIPTION"
+                    packages.append((path, int(os.stat(path).st_mtime)))  # noqa: PTH116
+        return repr((self.version, sorted(packages)))
 
 
 def installation() -> Installation | None:

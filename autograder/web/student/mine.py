@@ -55,7 +55,8 @@ def start(assignment: str) -> Response:
 @pages.get("/<assignment>/notebook")
 @for_students
 def notebook(assignment: str) -> Response:
-    return download(*my_work.notebook_of(course(), _situation(assignment)) or abort(404))
+    suffix = request.args.get("as", ".ipynb")
+    return download(*my_work.notebook_of(course(), _situation(assignment), suffix) or abort(404))
 
 
 @pages.post("/<assignment>/uploads")
@@ -174,6 +175,7 @@ def _work_page(situation: Situation, status: int = 200, refusal: Exception | Non
         status,
         situation=situation,
         refusal=refusal,
+        other_formats=my_work.other_formats(course(), situation),
         sent=sent,
         readback=my_work.readback_of(course(), situation, sent[0]) if sent else None,
         names=my_work.teammates(course(), situation),

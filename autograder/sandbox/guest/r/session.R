@@ -2,6 +2,7 @@
 
 state <- new.env()
 OK <- "null"
+PATIENCE <- 0.3 # seconds of a job, after which all its code is worth compiling
 
 start <- function() {
   options(
@@ -24,6 +25,7 @@ reset <- function() {
   rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
   state$watched <- list()
   state$drawing <- TRUE
+  state$compiling <- FALSE
   unlink(tempdir(), recursive = TRUE)
   OK
 }
@@ -41,6 +43,7 @@ tidy <- function() {
 begin <- function(seed) {
   state$figures <- file.path(tempdir(check = TRUE), "figure")
   state$devices <- 0
+  state$started <- proc.time()[[1]]
   set.seed(seed)
   OK
 }
@@ -67,11 +70,28 @@ parse_cell <- function(source, name) {
   state$drawing <- TRUE
   tryCatch(
     {
-      state$cell <- parse(text = source, srcfile = srcfilecopy(name, source), encoding = "UTF-8")
-      json(list(lines = I(vapply(attr(state$cell, "srcref"), `[[`, 0L, 1L))))
+      state$cell <- parse(text = source, srcfile = source_file(name, source), encoding = "UTF-8")
+      if (!state$compiling && any(vapply(state$cell, repeats, NA))) state$compiling <- TRUE
+      sprintf('{"lines":[%s]}', paste(vapply(attr(state$cell, "srcref"), `[[`, 0L, 1L), collapse = ","))
     },
     error = function(error) json(list(error = conditionMessage(error)))
   )
+}
+
+# As srcfilecopy(), without asking the system for the time and the folder.
+source_file <- function(name, source) {
+  fields <- list(
+    filename = name, lines = strsplit(source, "\n", fixed = TRUE)[[1]], fixedNewlines = TRUE,
+    wd = ".", isFile = FALSE, timestamp = 0, Enc = "unknown"
+  )
+  `class<-`(list2env(fields, parent = emptyenv()), c("srcfilecopy", "srcfile"))
+}
+
+# R's compiler takes 10 to 30 ms for each function, and only a loop or a recursion repays that.
+repeats <- function(statement) {
+  names <- all.names(statement)
+  any(names %in% c("for", "while", "repeat", "Recall")) ||
+    identical(names[3], "function") && names[2] %in% names[-(1:3)]
 }
 
 run_statement <- function(number) {
@@ -95,10 +115,12 @@ attempt <- function(action) {
     told$classes <<- I(class(error))
     NULL
   }
-  compiler::enableJIT(3) # our own functions run too briefly to repay it
+  compiling <- state$compiling || proc.time()[[1]] - state$started > PATIENCE
+  if (compiling) compiler::enableJIT(3) # our own functions run too briefly to repay it
   value <- tryCatch(withCallingHandlers(action, warning = note_warning, error = note_places), error = note_error)
-  compiler::enableJIT(0)
+  if (compiling) compiler::enableJIT(0)
   if (is.null(value) && length(told) == 1) return('{"value":null}')
+  if (length(told) == 1) return(paste0('{"value":', json(value), "}"))
   told["value"] <- list(value)
   json(told)
 }

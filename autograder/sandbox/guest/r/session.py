@@ -13,6 +13,8 @@ from autograder.sandbox.guest.outputs import Outputs
 
 _HERE = Path(__file__).parent
 _OPTIONS = ("R", "--quiet", "--no-save", "--no-restore", "--no-init-file", "--no-site-file", "--no-readline")
+_CALL = int(rinterface.RTYPES.LANGSXP)
+_DECODER = json.JSONDecoder(strict=False)
 _USUAL_STACK, _USABLE = 8 << 20, 0.9
 # Our functions see base R alone, whatever the student defines.
 _LOAD = """function(files) {
@@ -40,22 +42,37 @@ class Session:
             _HERE / "session.R",
         ]
         self._home = rinterface.evalr(_LOAD)(rinterface.StrSexpVector(list(map(str, files))))
-        self._functions: dict[str, Any] = {}
+        self._failed = openrlib.ffi.new("int *")
         self.ask("start")
 
     def ask(self, function: str, *arguments: str | int) -> Any:
         """Call a function of session.R. Raises RRuntimeError if it does not return."""
-        if function not in self._functions:
-            self._functions[function] = self._home[function]
-        given = (_for_r(item) if isinstance(item, str) else item for item in arguments)
-        return json.loads(self._functions[function](*given)[0], strict=False)
+        # Through R's C interface: rpy2's wrappers would cost more than most of these functions do.
+        r, failed = openrlib.rlib, self._failed
+        call = place = r.Rf_protect(r.Rf_allocVector(_CALL, 1 + len(arguments)))
+        try:
+            r.SETCAR(call, r.Rf_install(function.encode()))
+            for item in arguments:
+                place = r.CDR(place)
+                r.SETCAR(place, _for_r(item) if isinstance(item, str) else r.Rf_ScalarInteger(item))
+            told = r.R_tryEval(call, self._home.__sexp__._cdata, failed)
+            if failed[0]:
+                raise embedded.RRuntimeError(rinterface.baseenv["geterrmessage"]()[0])
+            return _DECODER.decode(_text(r.R_CHAR(r.STRING_ELT(told, 0))))
+        finally:
+            r.Rf_unprotect(1)
 
     def _write(self, stream: str, text: str) -> None:
         self.outputs.write(stream, text.encode(errors="replace"))
 
 
-def _for_r(text: str) -> str:
-    return text.replace("\0", " ").encode(errors="replace").decode()
+def _for_r(text: str) -> Any:
+    r = openrlib.rlib
+    return r.Rf_ScalarString(r.Rf_mkCharCE(text.replace("\0", " ").encode(errors="replace"), r.CE_UTF8))
+
+
+def _text(characters: Any) -> str:
+    return str(openrlib.ffi.string(characters).decode(errors="replace"))
 
 
 def _watch_the_stack() -> None:

@@ -25,6 +25,17 @@ _REHEARSAL = Job(
             "f <- function(x) {\n  for (i in seq_along(x)) if (i > 0) x[i] <- x[i]^2\n  stopifnot(x > 0)\n  x\n}"
         ),
         Run("for (i in 1:3) f(x)\nwarning('w')\nf(0)"),
+        Run("g <- function(x, y) {\n  unname(coef(lm(y ~ x)))[[2]]\n}\nsapply(1:3, function(k) g(x, y))"),
+        Run(
+            "b <- 0\nwhile (b < 2 && TRUE) {\n  b <- b + sum(c(1, -x[1] * 2 / 4)); if (b > 9) break else next\n}"
+        ),
+        Run(
+            "which.min(y); order(y); sort(y); cor(x, y); cbind(x, 1); round(y, 2); seq(0, 1, 0.5); ifelse(x > 1, 1, 0)"
+        ),
+        Run(
+            "predict(lm(y ~ x + I(x^2), d), data.frame(x = 1)); aggregate(y ~ x, d, mean); factor(x); cut(x, 2)"
+        ),
+        Read("b"),
         Read("x"),
         Read("d", reader="read_table"),
         Read("f", ((Expression("1"),), (Expression("0"),))),
