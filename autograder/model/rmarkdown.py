@@ -14,7 +14,8 @@ from autograder.language import LANGUAGES, phrase
 SUFFIXES = (".Rmd", ".qmd")
 NAMED = re.compile(r"\.(?:rmd|qmd)(?:\.txt)?\Z", re.IGNORECASE)  # some browsers add .txt
 FINGERPRINT = re.compile(rb"^riskgrader: [\"']?([0-9a-f]{32})", re.MULTILINE)  # of the work, as released
-WORD = re.compile(r"[^\W_]+")
+# Not the <span> or the entity in which we write a sign, since the visual editor drops them.
+WORD = re.compile(r"(?<![^\W_])(?!(?<=[</])span>|(?<=&#)\d+;)[^\W_]+")
 PICTURE = re.compile(r"!\[([^\]]{0,2000})\]\(data:image/png;base64,([A-Za-z0-9+/=]+)\)")
 # RStudio shows a picture beside the text only if a chunk draws it.
 PICTURE_CHUNK = """knitr::include_graphics(local({{

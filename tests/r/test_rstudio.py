@@ -226,3 +226,9 @@ def test_any_shuffle_of_its_lines_is_read_or_refused(studio):
         except Unreadable:
             continue
         assert all(line in text for one in cells for line in one.source.split("\n"))
+
+
+def test_signs_that_pandoc_respells_are_no_work():
+    ours, saved = r"D<span>&#39;</span>Arc earns 55 k<span>\$</span>.", "D'Arc earns\n55 k\\$."
+    assert fingerprint([Block("markdown", ours)]) == fingerprint([Block("markdown", saved)])
+    assert fingerprint([Block("markdown", ours)]) != fingerprint([Block("markdown", f"{saved} 39")])
