@@ -15,6 +15,8 @@ from autograder.model.result import Verdict
 
 DROPPED = "dropped"  # begins what stands for the answer to a question that is not asked
 UNREAD = "unread"  # is in the memory while the latest work has no verdicts
+IMAGELESS = "imageless"  # for an answer's digest without its images, the work that it stood for
+PARTS = ("aside", "extra", "comments", "ticks")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,24 @@ class ByHand:
 def answer_digest(cell: str, verdict: Verdict) -> str:
     """Spacing does not make another answer."""
     return hashlib.sha256(f"{cell}{''.join(verdict.work.split())}{verdict.images}".encode()).hexdigest()[:16]
+
+
+def learn_images(cell: str, verdict: Verdict, memory: dict[str, Any], last_work: str, work: str) -> None:
+    """0.1.0 took no digest of a plain assignment's images. What was given then stays with the work that had it."""
+    if not verdict.images:
+        return
+    bare, whole = answer_digest(cell, replace(verdict, images="")), answer_digest(cell, verdict)
+    present = memory["on"].get(cell, [None])
+    if present[0] == bare:
+        memory.setdefault(IMAGELESS, {})[bare] = last_work
+    if memory.get(IMAGELESS, {}).get(bare) != work:
+        return
+    del memory[IMAGELESS][bare]
+    if present[0] == bare:
+        present[0] = whole
+    for part in PARTS:
+        if bare in memory.get(part, {}):
+            memory[part][whole] = memory[part].pop(bare)
 
 
 def follow_answer(
@@ -57,9 +77,7 @@ def _put_aside(given: ByHand, memory: dict[str, Any], answer: str, points: float
 
 
 def _take_back(memory: dict[str, Any], items: Mapping[int, Item], answer: str, points: float) -> ByHand:
-    share, extra, comment, ticked = (
-        memory.get(part, {}).pop(answer, None) for part in ("aside", "extra", "comments", "ticks")
-    )
+    share, extra, comment, ticked = (memory.get(part, {}).pop(answer, None) for part in PARTS)
     if share is None:
         return ByHand(None, extra, comment)
     score = round(float(share * points), 6)

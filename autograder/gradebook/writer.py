@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, bindparam, delete, insert, select, upd
 
 from autograder.gradebook import tables as t
 from autograder.gradebook.actors import actor
-from autograder.gradebook.aside import UNREAD, ByHand, follow_answer
+from autograder.gradebook.aside import UNREAD, ByHand, follow_answer, learn_images
 from autograder.gradebook.database import stored_now, to_stored
 from autograder.gradebook.history import AUTOMATIC_PART, explaining_manual_changes
 from autograder.gradebook.layout import Layout, Slot
@@ -81,7 +81,14 @@ def save(db: Connection, layout: Layout, entries: list[Entry]) -> list[Change]:
             memory[UNREAD] = True
         if result.status == "graded" or result.student in rows:
             its_changes = _write_rows(
-                layout, entry, rows.get(result.student), memory, items, comments, pending
+                layout,
+                entry,
+                old.work if old else "",
+                rows.get(result.student),
+                memory,
+                items,
+                comments,
+                pending,
             )
             changes += its_changes
             pending.new[t.history] += _history(layout, entry, old, its_changes)
@@ -105,6 +112,7 @@ def save(db: Connection, layout: Layout, entries: list[Entry]) -> list[Change]:
 def _write_rows(
     layout: Layout,
     entry: Entry,
+    last_work: str,
     rows: Rows | None,
     memory: dict[str, Any],
     items: dict[int, Item],
@@ -146,6 +154,8 @@ def _write_rows(
         auto, has = None, had
         if result.status == "graded":
             auto = verdict.score if verdict else 0.0
+            if verdict:
+                learn_images(slot.id, verdict, memory, last_work, entry.work)
             has = follow_answer(slot.id, verdict, had, memory, items)
         if has.comment != had.comment:
             where = {"sheet": place["notebook_id"], "cell": comments[slot.id]}

@@ -1,6 +1,8 @@
 """Read a notebook as any editor saved it. Only the cells' text can earn marks: outputs and tags never do."""
 
+import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -27,6 +29,12 @@ class SavedCell:
     # What its nbgrader metadata say, which is believed of the instructor's notebooks alone.
     role: Literal["", "test", "other"] = field(default="", compare=False)
     points: float | None = field(default=None, compare=False)
+
+
+def images_digest(cells: Iterable[SavedCell | None]) -> str:
+    """Of the images pasted in them, whatever their names. Empty if there is none."""
+    pasted = sorted(str(image) for cell in cells if cell for image in cell.attachments.values())
+    return hashlib.sha256("".join(pasted).encode()).hexdigest()[:16] if pasted else ""
 
 
 def read_cells(content: bytes, name: str, limits: Limits) -> list[SavedCell]:

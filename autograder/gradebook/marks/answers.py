@@ -266,7 +266,7 @@ def _store_comment(db: Connection, answer: Answer, comment: str | None) -> None:
 
 
 def _has_unknown_images(verdict: Verdict) -> bool:
-    """A plain assignment's verdict has no digest of pasted images, which are all called image.png."""
+    """A plain assignment's verdict that 0.1.0 stored has no digest of pasted images, all called image.png."""
     return "attachment:" in verdict.work and not verdict.images
 
 

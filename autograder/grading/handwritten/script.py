@@ -15,7 +15,7 @@ from autograder.language.message import Message
 from autograder.model.ipynb import KERNEL_METADATA, Node, free_cell
 from autograder.model.kernel import Kernel
 from autograder.model.result import Outcome, Verdict
-from autograder.model.saved import SavedCell
+from autograder.model.saved import SavedCell, images_digest
 from autograder.sandbox.compiling import precompile
 from autograder.sandbox.protocol import Failure, Obstacle, Reply, Run
 
@@ -172,6 +172,7 @@ def _with_work(verdict: Verdict, work: list[Piece]) -> Verdict:
     return replace(
         verdict,
         work="\n\n".join(part.source.strip("\n") for part in work),
+        images=images_digest(part.saved for part in work),
         cell=first.number if first else None,
     )
 

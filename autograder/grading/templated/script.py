@@ -1,6 +1,5 @@
 """Grade one notebook of a templated assignment: restore it, plan its job, then judge the replies."""
 
-import hashlib
 from dataclasses import replace
 
 from autograder.authoring.assignment import Assignment
@@ -15,7 +14,7 @@ from autograder.language.message import Message
 from autograder.model.ipynb import Node
 from autograder.model.limits import Limits
 from autograder.model.result import Result
-from autograder.model.saved import SavedCell
+from autograder.model.saved import SavedCell, images_digest
 from autograder.model.variant import Variant
 from autograder.sandbox.protocol import Job, Reply, Run, SandboxError
 
@@ -82,6 +81,4 @@ class Script:
 
 
 def _prose_in(piece: Piece) -> Prose:
-    pasted = sorted(map(str, piece.saved.attachments.values())) if piece.saved else []
-    images = hashlib.sha256("".join(pasted).encode()).hexdigest()[:16] if pasted else ""
-    return Prose(piece.source, piece.number, images)
+    return Prose(piece.source, piece.number, images_digest([piece.saved]))
