@@ -33,8 +33,8 @@ def instructor_marks(room, arguments):
 @pytest.mark.parametrize("docs", sample(["today"], of=DOCS))
 def test_every_command_of_the_guide_works(tmp_path, docs):
     roster = [
-        "id,first_name,last_name,email",
-        *(f"s00{n},Invented,No{n},s00{n}@example.edu" for n in (1, 2, 3)),
+        "id,first_name,last_name,email,group",
+        *(f"s00{n},Invented,No{n},s00{n}@example.edu,A" for n in (1, 2, 3)),
     ]
     (tmp_path / "class.csv").write_text("\n".join(roster))
     blocks = re.findall(r"^```sh\n(.*?)^```", guide(docs, "instructors.md"), re.MULTILINE | re.DOTALL)
