@@ -120,6 +120,11 @@ def is_current(course: Course, assignment: str, mark: Mark, life: Life) -> bool:
     return stamp is not None and is_due(mark, life) and stamp.is_true_of(course, assignment, mark, life)
 
 
+def is_published(course: Course, assignment: str, mark: Mark, life: Life) -> bool:
+    """The one rule, in every mode, for what a student's page shows as their mark and what a platform is sent."""
+    return life.opens is None and is_current(course, assignment, mark, life)
+
+
 def write_pages(
     course: Course, assignment: str, marks: list[Mark], extras: Extras, returned: Returned
 ) -> None:

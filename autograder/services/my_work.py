@@ -19,7 +19,7 @@ from autograder.model.readback import Readback
 from autograder.model.rmarkdown import SUFFIXES
 from autograder.platforms.handout import Handout
 from autograder.release.rmarkdown import twin_of
-from autograder.reports.feedback import is_current, page_path
+from autograder.reports.feedback import is_published, page_path
 from autograder.reports.pages import line as line
 from autograder.reports.pages import prose as prose
 from autograder.services.fresh_practice import fresh_practice_path, is_being_drawn, request_fresh_practice
@@ -138,7 +138,7 @@ def published(course: Course, situation: Situation) -> Published:
             return Published()
         life = Life.read(db, course, assignment, situation.deadlines)
     mark = mark_of(course, assignment, student) if has_page else None
-    mark = mark if mark and is_current(course, assignment, mark, life) else None
+    mark = mark if mark and is_published(course, assignment, mark, life) else None
     solution = solutions_out and life.closed and course.notebook("solutions", student, assignment).is_file()
     return Published(mark, solution, course.is_templated(assignment) and bool(mark or solution))
 

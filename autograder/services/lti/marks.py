@@ -16,7 +16,6 @@ from filelock import FileLock, Timeout
 from autograder.gradebook import lti as stored
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import record_change
-from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.life import Life
 from autograder.language.message import Message, to_plain
 from autograder.lti.client import Client
@@ -26,7 +25,7 @@ from autograder.lti.transport import PlatformFailure
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.lti import Delivery, Reach, Score
-from autograder.reports.feedback import is_current
+from autograder.reports.feedback import is_published
 from autograder.services.lti.activities import activity_of
 from autograder.services.lti.connection import client_of, current_setup, required_setup
 from autograder.services.overview import current_marks, released_assignments
@@ -92,16 +91,13 @@ def add_platform_column(course: Course, assignment: str, stages: Stages) -> Outc
 
 
 def published_scores(course: Course, assignment: str) -> dict[str, Score | None]:
-    """For each enrolled student, the final mark that their own page shows: `my_work.published`, for a whole class."""
+    """For each enrolled student, the final mark that their own page shows."""
     with transaction(course) as db:
-        life, opens = Life.read(db, course, assignment), Deadlines.read(db, assignment).opens
-    is_open = opens is None or opens <= datetime.now(UTC)
+        life = Life.read(db, course, assignment)
     scores: dict[str, Score | None] = {}
     for mark in current_marks(course, assignment):
         scores[mark.student.id] = None
-        if mark.score is None or not (is_open and mark.max_score):
-            continue
-        if is_current(course, assignment, mark, life):
+        if mark.score is not None and mark.max_score and is_published(course, assignment, mark, life):
             scores[mark.student.id] = Score(mark.score, mark.max_score)
     return scores
 
