@@ -44,6 +44,7 @@ Kind = Literal[
     "mode",  # of the class: the fields of `Mode`
     "extra-time",  # minutes, in an exam
     "started",  # an exam, in ISO 8601
+    "invited",  # of no assignment: a student's sign-in link has been made
     "appeal",  # a student's question about a score, or the reply to it
     "change",  # for the record: any other change, as a stored message
 ]

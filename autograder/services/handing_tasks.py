@@ -51,6 +51,7 @@ def publish_feedback(
 ) -> Outcome:
     cycle = Cycle(course, assignment, stages)
     cycle.publish(solutions=solutions, practice=practice, edits=edits)
+    cycle.compare()  # uploads are graded one by one, so nothing has compared them yet
     return outcome_of(cycle)
 
 

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from autograder.gradebook.accounts import access_key, generations
 from autograder.gradebook.database import transaction
+from autograder.gradebook.decisions import CLASS, COURSE, decide, has_decision
 from autograder.gradebook.students import find_student, read_students
 from autograder.language.message import Message
 from autograder.model.course import Course
@@ -18,7 +19,9 @@ COLUMNS = ("id", "first_name", "last_name", "email", "language", "group", "link"
 
 
 def invitation(course: Course, student: str, address: str) -> str:
-    return sign_in_link(course, _person(course, student), _checked(address))
+    link = sign_in_link(course, _person(course, student), _checked(address))
+    _note_invited(course)
+    return link
 
 
 def mail_merge(course: Course, address: str) -> str:
@@ -36,6 +39,7 @@ def mail_merge(course: Course, address: str) -> str:
         rows.append(
             (student.id, student.first_name, student.last_name, student.email, language, student.group, link)
         )
+    _note_invited(course)
     return as_csv([COLUMNS, *rows])
 
 
@@ -58,6 +62,13 @@ def identify(course: Course, typed: str) -> Student:
     if len(found) != 1:
         raise Problem(Message("invitations.several" if found else "invitations.nobody", typed=wanted))
     return found[0]
+
+
+def _note_invited(course: Course) -> None:
+    """Links are not stored, and the week's page needs to know that students have a way in."""
+    with transaction(course, write=True) as db:
+        if not has_decision(db, COURSE, "invited"):
+            decide(db, COURSE, CLASS, "invited", True)
 
 
 def _person(course: Course, student: str) -> Person:

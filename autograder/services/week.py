@@ -14,6 +14,7 @@ from autograder.model.person import Person
 from autograder.sandbox import why_unconfinable
 from autograder.services.concerns import Concern, needs_a_person
 from autograder.services.outlines import in_use
+from autograder.services.route import Route, WeekStep, count_started, has_no_end, next_step, read_route
 from autograder.services.status import Standing, glance_at
 from autograder.services.survey import work_digest
 
@@ -23,9 +24,22 @@ GRADING = "grading_tasks."  # any of these ends by grading what another left und
 @dataclass(frozen=True)
 class Overview:
     standing: Standing
+    route: Route
     concerns: list[Concern]
     running: list[Task]
     failed: list[Task]  # with no later success
+
+    @property
+    def next_step(self) -> WeekStep:
+        return next_step(self.standing, self.route)
+
+    @property
+    def has_no_end(self) -> bool:
+        return has_no_end(self.standing, self.route)
+
+    @property
+    def started(self) -> int:
+        return count_started(self.standing)
 
 
 @dataclass(frozen=True)
@@ -90,13 +104,14 @@ def read_week(course: Course, assignment: str, reader: Person) -> Week:
 def _overview(course: Course, assignment: str, reader: Person) -> Overview:
     standing = glance_at(course, assignment, reader)
     concerns = [concern for concern in needs_a_person(course, standing) if concern.kind != "repair"]
-    if not standing.whole_class:
-        return Overview(standing, concerns, [], [])
     with transaction(course) as db:
+        route = read_route(db, course, standing)
+        if not standing.whole_class:
+            return Overview(standing, route, concerns, [], [])
         running = [task for task in unfinished_tasks(db) if task.assignment == assignment]
         finished = last_finished_tasks(db, assignment)
         finished += [task for task in last_finished_tasks(db, "") if task.kind == "update_published"]
-    return Overview(standing, concerns, running, _still_failed(finished))
+    return Overview(standing, route, concerns, running, _still_failed(finished))
 
 
 def _still_failed(finished: list[Task]) -> list[Task]:
