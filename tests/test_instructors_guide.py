@@ -39,7 +39,8 @@ def test_every_command_of_the_guide_works(tmp_path, docs):
     (tmp_path / "class.csv").write_text("\n".join(roster))
     blocks = re.findall(r"^```sh\n(.*?)^```", guide(docs, "instructors.md"), re.MULTILINE | re.DOTALL)
     room = Classroom(tmp_path)
-    for program, *arguments in map(shlex.split, "".join(blocks).splitlines()):
+    for line in "".join(blocks).splitlines():
+        program, *arguments = shlex.split(line, comments=True)
         if program == "cd":
             room = Classroom(room.root / arguments[0])
         elif arguments[0] == "mark":
