@@ -27,6 +27,7 @@ from autograder.model.result import Verdict
 from autograder.model.saved import read_cells
 from autograder.model.variant import read_record
 from autograder.sandbox import SandboxError, why_unconfinable
+from autograder.system.parsing import let_threads_parse
 from autograder.system.progress import Progress, no_progress
 
 SAVE_EVERY = 50  # students
@@ -78,6 +79,7 @@ def explain_class(
                 found[subject] = without_running(verdict, mark.result.language, searched=not problem)
             return found
 
+        let_threads_parse()
         # Each thread waits for the sandbox about half of the time.
         threads = ThreadPoolExecutor(2 * running.lanes)
         try:

@@ -19,6 +19,7 @@ from autograder.services.health import Behind, why_not_confining
 from autograder.services.overview import warm_marks
 from autograder.services.processes import log
 from autograder.services.serving import working_behind
+from autograder.system.parsing import let_threads_parse
 from autograder.web import logs
 from autograder.web.app import create_app
 from autograder.web.public import reached_at
@@ -72,6 +73,7 @@ def serve(
         for listener in listeners.values():
             listener.channel_class = channel_for(app)
         gc.set_threshold(OBJECTS_PER_COLLECTION)
+        let_threads_parse()
         gc.freeze()  # or each full collection would pause a page to walk all that was imported
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         threading.Thread(target=warm_marks, args=(course,), daemon=True).start()
