@@ -122,7 +122,7 @@ class Visitor:
         return self.ask("POST", path, body, f"multipart/form-data; boundary={BOUNDARY}")
 
     def follow(self, page: Page) -> Page:
-        return self.get(page.headers["Location"]) if page.status in (302, 303) else page
+        return self.get(page.headers["Location"]) if page.status in (301, 302, 303) else page
 
     def ask(self, method: str, path: str, body: bytes | None = None, kind: str = "text/plain") -> Page:
         headers = self.headers | {"Cookie": "; ".join(self.cookies.values()), "Content-Type": kind}

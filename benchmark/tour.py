@@ -23,6 +23,7 @@ ASSISTANT = Person("assistant", "assistant", "Invented assistant", groups=("G1",
 LEFT_OUT = {
     # Steps of signing in, or of joining a learning platform
     *("sign_in.by_link", "lti.keys", "lti.login", "lti.enter", "lti_registration.confirm"),
+    "health.show",  # for a monitor, and not for a person
     # Files that are sent as they lie on disk
     *(
         "static",
