@@ -15,7 +15,7 @@ from autograder.gradebook.decisions import CLASS, Decision, Kind, decision_of, e
 from autograder.gradebook.tables import decision, history
 from autograder.gradebook.teams import Teams
 from autograder.language import catalogue
-from autograder.language.message import Message, from_plain, recalled
+from autograder.language.message import Message, clock_time, from_plain, recalled
 
 AUTOMATIC_PART = "(automatic part)"  # stands for the question, at a first grading
 UNLISTED: tuple[Kind, ...] = (
@@ -33,6 +33,11 @@ class Event:
     what: str
     reason: str
     by: str  # empty if unknown
+
+    @property
+    def may_name_anyone(self) -> bool:
+        """It was decided for the class, or it quotes a flag."""
+        return not self.student or (isinstance(self.what, Message) and self.what.key == "history.seen")
 
 
 @contextmanager
@@ -63,7 +68,10 @@ def read_history(db: Connection, assignment: str, student: str | None = None) ->
 def latest_events(
     db: Connection, assignment: str, only: Collection[str] | None, *, skip: int, count: int
 ) -> list[Event]:
-    """The latest first. Only those asked for are worded, since a large class has thousands."""
+    """The latest first. Only those asked for are worded, since a large class has thousands.
+
+    With `only`, the flags that were seen are left out, as they can name any classmate.
+    """
     rows: list[tuple[bool, Any]] = []
     for table in (history, decision):
         query = select(table).where(table.c.assignment == assignment)
@@ -71,6 +79,8 @@ def latest_events(
             query = query.where(decision.c.kind.not_in(UNLISTED))
         if only is not None:
             query = query.where(table.c.student.in_(only))
+            if table is decision:
+                query = query.where(decision.c.kind != "seen")
         found = db.execute(query.order_by(table.c.at.desc(), table.c.id.desc()).limit(skip + count))
         rows += [(table is decision, row) for row in found]
     rows.sort(key=lambda each: each[1].at, reverse=True)
@@ -131,5 +141,5 @@ def _what(made: Decision, zone: ZoneInfo) -> str:
         return Message("history.other", kind=recalled(made.kind), value=recalled(str(made.value)))
     if "{when}" in entry["en"]:
         when = datetime.fromisoformat(made.value).astimezone(zone)
-        return Message(f"history.{made.kind}", when=f"{when:%Y-%m-%d %H:%M}")
+        return Message(f"history.{made.kind}", when=clock_time(when))
     return Message(f"history.{made.kind}", value=made.value)

@@ -16,7 +16,9 @@ from filelock import FileLock, Timeout
 
 from autograder.gradebook.copying import copy_rows, save_snapshot, sqlite_url
 from autograder.gradebook.database import UNDER_WAY, transaction
+from autograder.gradebook.lti import doubt_deliveries
 from autograder.gradebook.succession import carry_over, forget_tasks
+from autograder.gradebook.tables import lti_delivery
 from autograder.language.message import Message
 from autograder.model.course import PATIENCE_SECONDS, Course
 from autograder.model.errors import Problem
@@ -91,6 +93,8 @@ def _carry_out(course: Course, plan: Replacement) -> None:
         untouched = carry_over(db, restored, same_secret=plan.same_secret, spared=plan.spared)
         forget_tasks(db)
         copy_rows(restored, db, untouched)
+        if lti_delivery not in untouched:
+            doubt_deliveries(db)
         for name in sorted({*plan.leaving, *plan.arriving}):
             new, place, old = incoming / "course" / name, course.root / name, outgoing / "course" / name
             if name in plan.leaving and not os.path.lexists(old):

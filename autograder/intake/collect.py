@@ -19,7 +19,7 @@ from autograder.intake.journal import Journal
 from autograder.intake.sources import Arrival, from_archive, from_exchange, from_one_student, from_unmatched
 from autograder.intake.unmatched import Unmatched
 from autograder.language.lists import named
-from autograder.language.message import Message
+from autograder.language.message import Message, clock_time
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.roster.directory import Directory
@@ -161,7 +161,7 @@ def _require_possible(time: datetime, student: str, deadlines: Deadlines) -> Non
     """Any time today will do, since a date alone means the end of that day."""
     end_of_today = datetime.now(deadlines.zone).replace(hour=23, minute=59, second=59, microsecond=999999)
     if time > end_of_today and deadlines.of(student) and not deadlines.is_open(student):
-        raise Problem(Message("intake.future", time=f"{time:%Y-%m-%d %H:%M}", student=student))
+        raise Problem(Message("intake.future", time=clock_time(time), student=student))
 
 
 def _require_attempt(

@@ -12,6 +12,7 @@ namesake when `count` is singular. The files of pages/ have the same shape, and 
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache, partial, reduce
 from typing import Any, Self
@@ -85,9 +86,17 @@ def sentence(said: object) -> Message:
     return Message("lists.sentence", text=clause(said))
 
 
+def clock_time(moment: datetime) -> Message:
+    """As the clocks of its zone show it: in words on a page, and in the terminal as a command takes it."""
+    return Message("lists.clock-time", moment=moment.replace(tzinfo=None), typed=f"{moment:%Y-%m-%d %H:%M}")
+
+
 @lru_cache(maxsize=1024)
 def recalled(text: str) -> str:
     """The message of messages/recorded.toml whose English was stored as `text`. Other text is a person's own."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d \d\d:\d\d", text):
+        with suppress(ValueError):
+            return clock_time(datetime.fromisoformat(text))
     for name, entry in catalogue("messages/recorded").items():
         pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+)", re.escape(entry.get(TERMINAL, entry["en"])))
         if found := re.fullmatch(pattern, text):

@@ -115,7 +115,8 @@ def prepare(course: Course, assignment: str, only: list[str] | None, feedback: b
         elif life.is_open_for(id):
             cause = Message("platforms.still-open")
         elif not has_feedback(marks[id]):
-            cause = Message("platforms.work-is", status_in_words=marks[id].status_in_words)
+            status = Message(f"statuses.{marks[id].status_in_words}")
+            cause = Message("platforms.work-is", status_in_words=status)
         elif not is_current(course, assignment, marks[id], life):
             cause = Message("platforms.no-page", assignment=assignment)
         if cause:

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+from autograder.gradebook.accounts import next_generation
 from autograder.gradebook.database import transaction
+from autograder.gradebook.decisions import COURSE, record_change
 from autograder.gradebook.students import find_student, read_students
 from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.model.errors import Problem
+from autograder.model.person import Person
 from autograder.model.student import Student
 from autograder.roster.changes import RosterChange, save_change
 from autograder.roster.update import new_id
@@ -36,6 +39,10 @@ def edit_one(course: Course, student: Student) -> RosterChange:
         if student.email != before.email:
             _require_own_email(student, roster)
         save_change(db, change := RosterChange(roster, updated=[] if student == before else [student]))
+        if before.email and student.email.casefold() != before.email.casefold():
+            # Their link may have been mailed to someone else.
+            next_generation(db, Person("student", student.id).subject)
+            record_change(db, COURSE, Message("accounts.revoked", name=student.name))
     return change
 
 

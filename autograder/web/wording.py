@@ -33,7 +33,8 @@ def say(message: object) -> Markup:
 
 
 def number(value: float | None) -> str:
-    return "–" if value is None else format_decimal(value, "#,##0.##", locale=language())
+    """To three decimals, as in feedback."""
+    return "–" if value is None else format_decimal(round(value, 3), "#,##0.###", locale=language())
 
 
 def when(moment: datetime | None) -> str:

@@ -16,8 +16,9 @@ import pytest
 from autograder.gradebook.accounts import read_staff, remove_staff
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import decide, in_force
-from autograder.gradebook.lti import read_setting, save_setting
+from autograder.gradebook.lti import read_deliveries, read_setting, save_deliveries, save_setting
 from autograder.gradebook.rubric import Item, read_items, store_item
+from autograder.model.lti import Delivery
 from autograder.services.accounts import find_person, person_with_link, revoke, sign_in_link
 from autograder.services.backups import back_up, make_backup, restore_into, restore_over
 from autograder.services.tasks import unfinished_tasks
@@ -263,3 +264,16 @@ def test_in_the_browser_to_next_year_and_back(marked):
     page = link.removesuffix("/download")
     assert "Delete for good" in instructor.get(page).words
     assert len(instructor.post(f"{page}/delete").soup.select("tbody tr")) == 2
+
+
+def test_a_backup_from_elsewhere_no_longer_knows_what_the_platform_holds(marked, tmp_path):
+    Site(marked).instructor()  # a course that was never served keeps nothing of its own
+    with transaction(marked.course, write=True) as db:
+        save_deliveries(db, [Delivery("column", "7", "s1")])
+    path = shutil.copy(back_up(marked.course), tmp_path)
+    for secret, is_sure in ((None, True), ("that of another server", False)):
+        if secret:
+            (marked.root / ".secret").write_text(secret)
+        marked.run("restore", path, "--replace")
+        with transaction(marked.course) as db:
+            assert read_deliveries(db, "column")["7"].sure == is_sure

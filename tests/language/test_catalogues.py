@@ -124,6 +124,6 @@ def test_reasons_stored_in_english_are_shown_in_french():
         assert recalled(cause) == cause != worded(recalled(cause), "fr")
     assert (
         worded(recalled("attempt 2, no time → 2026-10-12 09:00"), "fr")
-        == "dépôt 2, sans date → 2026-10-12 09:00"
+        == "dépôt 2, sans date → lundi 12 octobre 2026 à 9\u00a0h\u00a000"
     )
     assert worded(recalled("a medical note"), "fr") == "a medical note"

@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from autograder.sandbox.host.doctor import Protection
 from autograder.services.roster import list_students
 from tests.web.site import Site
 
@@ -177,3 +178,21 @@ def test_nobody_locks_the_last_instructor_out(empty, teacher):
     assert "runs the server" in other.post("/settings/staff/instructor", demoted, 422).words
     other.post("/settings/staff/instructor/remove")
     assert "only instructor" in other.post("/settings/staff/other/remove", status=409).words
+
+
+def test_a_new_email_ends_the_link_that_went_to_the_old_one(room):
+    site = Site(room)
+    teacher, student = site.instructor(), site.student("s1")
+    for email, is_signed_in in (("S1@example.edu", True), ("another@example.edu", False)):
+        teacher.post("/roster/edit/s1", filled(teacher.get("/roster/edit/s1"), email=email))
+        assert (student.client.get("/my").status_code == 200) == is_signed_in
+
+
+def test_the_settings_give_the_doctors_verdict(empty, monkeypatch):
+    teacher = Site(empty).instructor()
+    assert "not been tried" in teacher.get("/settings").words
+    for holds, verdict in ((True, "All 2 trials passed"), (False, "No network: it was allowed")):
+        found = [Protection("Honest code runs", True, ""), Protection("No network", holds, "it was allowed")]
+        monkeypatch.setattr("autograder.services.doctor.try_protections", lambda *_, found=found, **__: found)
+        teacher.post("/settings/protections")
+        assert verdict in teacher.get("/settings").words

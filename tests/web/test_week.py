@@ -313,3 +313,35 @@ def test_held_doubtful_undated_and_copied_work_each_lead_to_what_settles_it(room
     room.run("status", "quiz", "--seen", "s3")
     assert set(concerns(teacher.get(WEEK))) == {"held", "stranger", "doubt"}
     assert mark_of(room.course, "quiz", "s2").days_late == 2
+
+
+def test_a_broken_assignment_leads_to_its_files(empty):
+    empty.edit("source/quiz/assignment.toml", "exercises =", "exercises")
+    teacher = Site(empty).instructor()
+    for name in ("quiz", "other"):
+        page = teacher.get(f"/assignments/{name}")
+        assert page.soup.select("[role=alert]")
+        assert page.soup.select(f"a[href='/assignments/{name}/files']")
+
+
+def test_a_french_page_has_french_dates_and_statuses_and_the_decimals_of_feedback(site):
+    site.room.run("override", "quiz", ANAIS.id, 10.125, "--reason", "oral")
+    teacher = site.instructor()
+    teacher.post("/language", {"language": "fr"})
+    assert "10,125 / 15" in teacher.get(f"{WEEK}/marks").words
+    assert "échéance : mardi 3 mars 2020 à 23 h 59" in teacher.get(f"{WEEK}/history").words
+    assert "Pas de note (à corriger)" in teacher.post(f"{WEEK}/export", {"marks-to": "csv"}).words
+
+
+def test_a_later_opening_takes_a_plain_assignment_out_of_the_exchange(empty):
+    add_plain(empty)
+    empty.enrol("s1")
+    (exchange := empty.root.parent / "exchange").mkdir()
+    with (empty.root / "nbgrader_config.py").open("a") as config:
+        config.write(f"c.Exchange.root = {str(exchange)!r}\n")
+    teacher = Site(empty).instructor()
+    teacher.post("/assignments/plain/release")
+    teacher.post("/assignments/plain/pack/notebooks", {"notebooks-to": "exchange"})
+    assert len(list(exchange.rglob("plain.ipynb"))) == 1
+    teacher.post("/assignments/plain/deadlines", {"opens": "2999-01-01T08:00"})
+    assert list(exchange.rglob("plain.ipynb")) == []

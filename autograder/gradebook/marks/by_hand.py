@@ -28,7 +28,12 @@ def override_question(
     student = mark.owner
     if not mark.questions:
         raise Problem(
-            Message("gradebook.not-graded", student=student, assignment=assignment, status=mark.status)
+            Message(
+                "gradebook.not-graded",
+                student=student,
+                assignment=assignment,
+                status=Message(f"statuses.{mark.status}"),
+            )
         )
     if question not in mark.questions:
         raise Problem(

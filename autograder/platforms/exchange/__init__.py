@@ -61,4 +61,4 @@ class ExchangeOutlet(Outlet):
         return []
 
 
-PLATFORM = Platform("exchange", "the exchange", outlet=ExchangeOutlet())
+PLATFORM = Platform("exchange", Message("recorded.exchange"), outlet=ExchangeOutlet())

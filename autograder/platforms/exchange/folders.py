@@ -21,7 +21,7 @@ from autograder.gradebook.marks.reading import read_marks
 from autograder.gradebook.publications import Publication, save_publication
 from autograder.gradebook.teams import Teams
 from autograder.language import LANGUAGES, phrase
-from autograder.language.message import Message
+from autograder.language.message import Message, clock_time
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import as_file, free_cell, notebook
@@ -92,7 +92,7 @@ def inbound(course: Course, assignment: str) -> tuple[list[Inbound], list[str]]:
         timestamp = parse_timestamp(stamp, course.root) or written
         # The student names the folder and can still write in it, but cannot set the file system's clock.
         if _checks_owner(course) and abs(written - timestamp) > CLOCK_SLACK:
-            notes.append(Message("exchange.dated", folder=folder.name, written=f"{written:%Y-%m-%d %H:%M}"))
+            notes.append(Message("exchange.dated", folder=folder.name, written=clock_time(written)))
             timestamp = written
         attempts.append(Inbound(student, folder, timestamp))
     return sorted(attempts, key=lambda attempt: attempt.timestamp), notes

@@ -1,13 +1,16 @@
 """Keep the exchange in step with the course."""
 
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.history import read_history
+from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.life import Life
 from autograder.gradebook.publications import Publication, is_copy
 from autograder.gradebook.students import read_students
+from autograder.language.message import Message
 from autograder.model.course import Course
 from autograder.platforms.exchange import folders
 from autograder.platforms.exchange.accounts import uid_of
@@ -111,11 +114,16 @@ def _follow_common(handout: Handout, home: Path) -> Changes:
     outbound, files = home / "outbound" / handout.assignment, common_files(handout.course, handout.assignment)
     if not (outbound.is_dir() and files):  # `nbgrader list --remove` takes an assignment back
         return Changes()
+    with transaction(handout.course) as db:
+        opens = Deadlines.read(db, handout.assignment).opens
+    if opens and datetime.now(UTC) < opens:
+        shutil.rmtree(outbound)
+        return Changes(withdrawn=[Message("platforms.the-class")])
     there = {path.relative_to(outbound).as_posix() for path in outbound.rglob("*") if path.is_file()}
     if there == set(files) and all(holds(outbound / name, content) for name, content in files.items()):
         return Changes()
     folders.put_common(handout.course, outbound, files)
-    return Changes(replaced=["the class"])
+    return Changes(replaced=[Message("platforms.the-class")])
 
 
 def has_stock_page(course: Course, student: str, assignment: str) -> bool:

@@ -42,4 +42,4 @@ class LinksOutlet(Outlet):
         recognise(handout, publication)
 
 
-PLATFORM = Platform("links", "private links", outlet=LinksOutlet())
+PLATFORM = Platform("links", Message("platforms.private-links"), outlet=LinksOutlet())

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from autograder.gradebook.decisions import CLASS, decide, every_decision
 from autograder.gradebook.marks.deadlines import Deadlines, platform_deadlines
-from autograder.language.message import Message
+from autograder.language.message import Message, clock_time
 from autograder.platforms.moodle.status import last_shown
 from autograder.platforms.shared.shown import Shown
 
@@ -58,7 +58,7 @@ def deadline_conflicts(db: Connection, assignment: str) -> list[str]:
     rows, for_class, name = last_shown(db, assignment), on_platform.get(CLASS), shlex.quote(assignment)
 
     def worded(moment: datetime) -> str:
-        return f"{moment.astimezone(deadlines.zone):%Y-%m-%d %H:%M}"
+        return clock_time(moment.astimezone(deadlines.zone))
 
     if deadlines.common is None:
         if for_class or (deadlines.percent_per_day and any(row.seconds_late for row in rows.values())):
@@ -109,9 +109,7 @@ def _class_date(
 def _contradiction(student: str, row: Shown, deadlines: Deadlines, own: datetime | None) -> str | None:
     if not (sent := row.sent_at(deadlines.zone)):
         return None
-    work = Message(
-        "moodle.work-of", student=student, sent=f"{sent.astimezone(deadlines.zone):%Y-%m-%d %H:%M}"
-    )
+    work = Message("moodle.work-of", student=student, sent=clock_time(sent.astimezone(deadlines.zone)))
     if not row.seconds_late:
         is_contradicted = row.work == "submitted" and deadlines.days_late(student, sent)
         return Message("moodle.on-time", work=work) if is_contradicted else None
@@ -119,6 +117,4 @@ def _contradiction(student: str, row: Shown, deadlines: Deadlines, own: datetime
     earliest = latest - timedelta(seconds=row.seconds_unshown)
     if any(due and earliest - SLACK <= due <= latest + SLACK for due in (deadlines.common, own)):
         return None
-    return Message(
-        "moodle.due-about", work=work, latest=f"{latest.astimezone(deadlines.zone):%Y-%m-%d %H:%M}"
-    )
+    return Message("moodle.due-about", work=work, latest=clock_time(latest.astimezone(deadlines.zone)))

@@ -55,7 +55,10 @@ def without_mark(marks: list[Mark]) -> list[str]:
     for mark in marks:
         if mark.score is None:
             by_status.setdefault(mark.status_in_words, []).append(mark.student.id)
-    return [Message("platforms.no-mark", status=status, students=ids) for status, ids in by_status.items()]
+    return [
+        Message("platforms.no-mark", status=Message(f"statuses.{status}"), students=ids)
+        for status, ids in by_status.items()
+    ]
 
 
 def marking_notes(marks: list[Mark]) -> list[str]:

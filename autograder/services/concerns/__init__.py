@@ -21,14 +21,16 @@ Source = Callable[[Course, Standing], Iterable[Concern]]
 
 
 def needs_a_person(course: Course, standing: Standing) -> list[Concern]:
-    """The most urgent first. For part of a class, only what is about its students alone."""
+    """The most urgent first. For part of a class, only what is about its students alone: a flag can name anyone."""
     with transaction(course) as db:
         seen = {made.value["key"] for made in every_decision(db, standing.assignment, "seen")}
     concerns = [concern for source in _sources() for concern in source(course, standing)]
     if not standing.whole_class:
         theirs = {id for mark in standing.marks for id in (mark.student.id, mark.owner)}
         concerns = [
-            concern for concern in concerns if concern.students and theirs.issuperset(concern.students)
+            concern
+            for concern in concerns
+            if concern.students and theirs.issuperset(concern.students) and not concern.is_flag
         ]
     if seen:
         concerns = [concern for concern in concerns if not (concern.may_be_seen and concern.key in seen)]

@@ -41,6 +41,10 @@ class Concern:
         return self.students[0] if len(self.students) == 1 else None
 
     @property
+    def is_flag(self) -> bool:
+        return self.note is not None and self.note.kind == "flag"
+
+    @property
     def rank(self) -> float:
         return ORDER.index(self.kind) if self.kind in ORDER else ORDER.index("flag") - 0.5
 

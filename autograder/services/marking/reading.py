@@ -19,7 +19,7 @@ from autograder.reports.marking.cells import Display, masking
 from autograder.reports.marking.handwritten import HandwrittenPaper
 from autograder.reports.marking.paper import Guide, Paper
 from autograder.reports.marking.templated import TemplatedPaper
-from autograder.reports.pages import TEMPLATES, line, prose, shortened
+from autograder.reports.pages import TEMPLATES, prose, shortened
 from autograder.services.marking.desk import Desk, Marker
 from autograder.services.marking.progress import note_on_screen, titles_of
 
@@ -141,8 +141,3 @@ def judged(name: str, verdict: Verdict, display: Display, marker: Marker) -> Jud
         prose(display.masked(verdict.message)) if verdict.outcome != "correct" else Markup(),
         display.masked(worded(verdict.held, marker.language)),
     )
-
-
-def as_line(markdown: str) -> Markup:
-    """A title or a rubric item, which may hold code or a formula."""
-    return line(markdown)

@@ -45,6 +45,8 @@ class StudentForm(Form):
         )
         self.language.choices = choices({"": t("roster.as-the-course"), **LANGUAGE_NAMES})
         self.kernel.choices = choices({"": t("roster.usual-kernel")}) + choices(KERNELS)
+        if student and student.email:
+            self.email.description = "roster.email-revokes"
         del self["id" if student else "enrolled"]
 
     def applied_to(self, student: Student) -> Student:

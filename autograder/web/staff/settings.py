@@ -15,13 +15,14 @@ from autograder.model.course import Settings
 from autograder.model.kernel import KERNELS
 from autograder.model.limits import Limits
 from autograder.services.course_history import course_changes, in_words
+from autograder.services.doctor_task import check_machine
 from autograder.services.settings import change_settings, current_settings
 from autograder.web.access import for_instructors
 from autograder.web.context import course
 from autograder.web.forms import Form, NumberField
 from autograder.web.menus import in_menu
 from autograder.web.pagination import paged
-from autograder.web.responses import done, page
+from autograder.web.responses import done, page, to_task
 from autograder.web.text_fields import LANGUAGE_NAMES, choices
 from autograder.web.wording import t
 
@@ -72,7 +73,19 @@ def show() -> Response:
         with form.showing_refusals():
             change_settings(course(), form.values, {name: form[name].data for name in LIMITS})
             return done(url_for(".show"), t("settings.saved"))
-    return page("staff/settings.html", form=form, fault=current.fault, limits=[form[name] for name in LIMITS])
+    return page(
+        "staff/settings.html",
+        form=form,
+        fault=current.fault,
+        limits=[form[name] for name in LIMITS],
+        trial=check_machine.latest(course(), ""),
+    )
+
+
+@pages.post("/protections")
+@for_instructors
+def try_protections() -> Response:
+    return to_task(check_machine.start(course(), ""))
 
 
 @pages.get("/history")

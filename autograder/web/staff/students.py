@@ -65,9 +65,10 @@ def work_page(student: str, assignment: str, refused: Form | None) -> Response:
     mark = marks.mark_of(course(), assignment, student)
     attempts = list_attempts(course(), assignment, student)
     is_instructor = person().role == "instructor"
-    # What was decided for the class can name anyone.
     events = [
-        event for event in marks.history(course(), assignment, student) if event.student or is_instructor
+        event
+        for event in marks.history(course(), assignment, student)
+        if is_instructor or not event.may_name_anyone
     ]
     return page(
         "staff/work.html",

@@ -2,16 +2,18 @@
 
 from itertools import groupby
 
-from flask import Blueprint, request
+from flask import Blueprint, redirect, request, url_for
 from werkzeug import Response
 from werkzeug.datastructures import FileStorage
 
 from autograder.model.course import Course
+from autograder.model.errors import Problem
 from autograder.services import downloads, grading_tasks, handing_tasks
 from autograder.services.export import require_scale
 from autograder.services.naming import names_for, who_is
+from autograder.services.outlines import in_use, outline_of
 from autograder.services.week import read_week
-from autograder.web.access import for_instructors, for_staff
+from autograder.web.access import for_instructors, for_staff, may_open
 from autograder.web.context import course, person
 from autograder.web.forms import Form
 from autograder.web.menus import in_menu
@@ -30,7 +32,21 @@ pages.add_app_template_global(forms.words_on)
 @for_staff
 @in_menu("assignment", 10, "week.title")
 def show(assignment: str) -> Response:
-    return _page(assignment)
+    if assignment not in in_use(course()) and (mending := _to_mending(assignment)):
+        return mending
+    try:
+        return _page(assignment)
+    except Problem:
+        if mending := _to_mending(assignment):
+            return mending
+        raise
+
+
+def _to_mending(assignment: str) -> Response | None:
+    """The Questions tab says why an assignment does not load, and leads to its files."""
+    if may_open("questions.show") and outline_of(course(), assignment).fault:
+        return redirect(url_for("questions.show", assignment=assignment), 303)
+    return None
 
 
 @pages.post("/release")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from flask_wtf.file import FileField, FileRequired
-from wtforms import BooleanField, SelectField, StringField
+from wtforms import BooleanField, SelectChoice, SelectField, StringField
 from wtforms.validators import InputRequired, Length, Optional
 from wtforms.widgets import DateTimeLocalInput
 
@@ -26,7 +26,10 @@ class WayField(SelectField):
 
     def offer(self, ways: list[Way], topic: str) -> None:
         self.ways = {way.name: way for way in ways}
-        self.choices = [(way.name, title_of(way, topic), {"data-takes": " ".join(way.takes)}) for way in ways]
+        self.choices = [
+            SelectChoice(way.name, title_of(way, topic), render_kw={"data-takes": " ".join(way.takes)})
+            for way in ways
+        ]
 
     def given(self, field: Any) -> Any:
         """What a field holds, unless it was hidden for this choice."""

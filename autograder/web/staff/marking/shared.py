@@ -5,17 +5,18 @@ from wtforms import RadioField, StringField
 from wtforms.validators import Optional, ValidationError
 
 from autograder.services.marking.desk import Marker
-from autograder.services.marking.reading import as_line
 from autograder.services.marking.rubrics import Wording
+from autograder.services.prose import line
 from autograder.web.context import language, person
 from autograder.web.forms import Form, NumberField
+from autograder.web.text_fields import choices
 from autograder.web.wording import t
 
 HIDES_NAMES = "hides names"  # in the session
 ASSIGNMENT = "/assignments/<assignment>"
 
 pages = Blueprint("marking", __name__)
-pages.add_app_template_filter(as_line)
+pages.add_app_template_filter(line)
 
 
 class ItemForm(Form):
@@ -26,7 +27,7 @@ class ItemForm(Form):
 
     def __init__(self, **options: object):
         super().__init__(**options)
-        self.way.choices = [("off", t("marking.way-off")), ("on", t("marking.way-on"))]
+        self.way.choices = choices({way: t(f"marking.way-{way}") for way in ("off", "on")})
 
     @property
     def texts(self) -> dict[str, str]:
