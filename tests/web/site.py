@@ -75,8 +75,8 @@ def _read(answer, status):
 class Server:
     """`riskgrader serve` on a free port of the loopback, for a `with` block."""
 
-    def __init__(self, room, *options, port=0):
-        self.process = room.start("autograder", "serve", "--no-browser", "--port", port, *options)
+    def __init__(self, room, *options, port=0, command="autograder"):
+        self.process = room.start(command, "serve", "--no-browser", "--port", port, *options)
         printed = ""
         while not (found := re.search(r"(http\S+)/sign-in/\S+", printed)):
             printed += (line := self.process.stdout.readline())
