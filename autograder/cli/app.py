@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperGroup
@@ -28,6 +28,10 @@ TOUR = {
 }
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
+SheetLanguage = Annotated[
+    Literal["en", "fr"] | None,
+    typer.Option("--lang", help="In CSV, fr gives French headers, semicolons and decimal commas."),
+]
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="A folder of source/.")]
 StudentOrTeam = Annotated[str, typer.Argument(metavar="STUDENT", help="An id on the roster, or a team's id.")]
 Students = Annotated[

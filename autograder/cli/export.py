@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from autograder.cli.app import AssignmentName, command, current_course, warn
+from autograder.cli.app import AssignmentName, SheetLanguage, command, current_course, warn
 from autograder.cli.following import showing
 from autograder.services.destinations import export_formats
 
@@ -33,6 +33,7 @@ def export(
     column: Annotated[
         str | None, typer.Option(metavar="TITLE", help="The assignment's title in Canvas.")
     ] = None,
+    lang: SheetLanguage = None,
 ) -> None:
     """Write the marks. Unmarked, missing or failed work has no score, and is never 0."""
     from autograder.services.export import export_marks
@@ -45,6 +46,7 @@ def export(
         zero_for_missing=missing == "zero",
         worksheet=worksheet,
         column=column,
+        lang=lang,
         output=output,
     )
     with showing(done, warn) as exported:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.app import command, current_course, say
+from autograder.cli.app import SheetLanguage, command, current_course, say
 
 
 @command
@@ -16,6 +16,7 @@ def invite(
         Path | None, typer.Option(metavar="FILE", help="Write the whole class's links, for a mail merge.")
     ] = None,
     revoke: Annotated[bool, typer.Option("--revoke", help="End their earlier links and sessions.")] = False,
+    lang: SheetLanguage = None,
 ) -> None:
     """Print a student's sign-in link, or write the class's in a CSV file."""
     from autograder.services import invitations
@@ -29,7 +30,7 @@ def invite(
     if student and revoke:
         invitations.revoke_invitation(course, student)
     if sheet and url:
-        write_whole(sheet, "\ufeff" + invitations.mail_merge(course, url), private=True)
+        write_whole(sheet, "\ufeff" + invitations.mail_merge(course, url, lang or "en"), private=True)
         say(f"Wrote {sheet}. Each link signs in as its student: send each their own, then delete the file.")
     elif student and url:
         say(invitations.invitation(course, student, url))

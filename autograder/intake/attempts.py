@@ -26,6 +26,7 @@ from autograder.model.submission import NOT_WORK, TIMESTAMP, Submission, Unreada
 
 RECORD = "attempt.json"
 DATED_BY_STAFF = ", with --at"  # ends the origin of a file that staff gave with its time
+UPLOADED = "the student's page"  # ends the origin of what was handed in there
 RESTORED = "a collect was undone"  # the reason of a decision that an undo brings back
 
 

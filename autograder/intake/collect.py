@@ -1,7 +1,7 @@
 """Fill submitted/ from an archive, a folder or nbgrader's exchange. Each call is one step for `--undo`."""
 
-from collections.abc import Collection
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +18,7 @@ from autograder.intake.conflicts import attempt_conflicts, unknown_lateness
 from autograder.intake.journal import Journal
 from autograder.intake.sources import Arrival, from_archive, from_exchange, from_one_student, from_unmatched
 from autograder.intake.unmatched import Unmatched
+from autograder.intake.uploads import take_in
 from autograder.language.lists import named
 from autograder.language.message import Message, clock_time
 from autograder.model.course import Course
@@ -38,7 +39,7 @@ def collect(
     course: Course, assignment: str, source: Path | None, *, worksheet: Path | None = None
 ) -> Collected:
     """The class's work. From the exchange when there is no `source`."""
-    with course.working_on(assignment), ExitStack() as stack:
+    with _after_uploads(course, assignment), ExitStack() as stack:
         if not Directory.of(course).students:
             raise Problem(Message("intake.empty-roster"))
         if source is None:
@@ -48,7 +49,7 @@ def collect(
 
 def rematch(course: Course, assignment: str, worksheet: Path | None) -> Collected:
     """The unmatched files that the roster or the worksheet now explains."""
-    with course.working_on(assignment):
+    with _after_uploads(course, assignment):
         return _collect_class(course, assignment, from_unmatched(course, assignment, worksheet))
 
 
@@ -86,7 +87,7 @@ def collect_for(
 
     `time` is that of the `source`. Without one, it corrects the time of the attempt that counts.
     """
-    with course.working_on(assignment):
+    with _after_uploads(course, assignment):
         with transaction(course) as db:
             owner = find_owner(db, assignment, student)
             deadlines = Deadlines.read(db, assignment)
@@ -122,6 +123,14 @@ def collect_for(
         if time and source is not None and counting and attempts.time_of(counting) != time:
             collected.notes.append(Message("intake.dated-the-file", student=student))
         return _reported(intake, collected, [attempts])
+
+
+@contextmanager
+def _after_uploads(course: Course, assignment: str) -> Iterator[None]:
+    """With the lock. What students sent to the server came first, so other files are weighed against it."""
+    with course.working_on(assignment):
+        take_in(course, assignment)
+        yield
 
 
 def _collect_class(course: Course, assignment: str, arrival: Arrival) -> Collected:

@@ -230,7 +230,7 @@ class Sorter:
         return students if teams <= set(self.groups.teams.owners_of(students)) else students | teams
 
     def _file_owners(self, file: str) -> tuple[set[str], list[str]]:
-        """For `s1.ipynb`, `quiz-s1 (2).ipynb`, `Ada Lovelace.zip` and `s1_helpers.py`."""
+        """For `s1.ipynb`, `quiz-s1 (2).ipynb`, `Ada Lovelace.zip`, `s1_helpers.py` and `Lab 1 - Ada Lovelace.ipynb`."""
         stem = re.sub(r" ?\(\d+\)$", "", PurePosixPath(file).stem)
         bare = re.sub(re.escape(self.assignment), "", stem, flags=re.IGNORECASE).strip(" _-.")
         if owners := self._owners(stem) or self._owners(bare):
@@ -238,7 +238,7 @@ class Sorter:
         for gap in reversed(list(re.finditer(r"_(?=\w)| - (?=\w)", file))):
             if owners := self.directory.called(file[: gap.start()]):
                 return owners, [file[gap.end() :]]
-        return set(), [file]
+        return {id for part in stem.split(" - ") for id in self.directory.named(part)}, [file]
 
     def _delivery(self, student: str, platform: str, when: str) -> Delivery:
         return self.deliveries.setdefault((student, platform, when), Delivery(student, platform))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from autograder.gradebook.decisions import CLASS, in_force
 from autograder.gradebook.marks.deadlines import Deadlines
 from autograder.gradebook.marks.life import Life
-from autograder.intake.attempts import Attempt, Attempts
+from autograder.intake.attempts import UPLOADED, Attempt, Attempts
 from autograder.model.course import Course
 
 AFTER_FEEDBACK = "it came after their feedback"
@@ -16,9 +16,10 @@ AFTER_CLOSING = "it came after the assignment was closed"
 AFTER_CUT_OFF = "it was sent after the cut-off"
 AFTER_EXAM = "it came after their exam had ended"
 UNORDERED = "it has no time, and could be older than the work that you dated"
+BESIDE_UPLOAD = "it has no time, and could be older than what they handed in on their page"
 HIDES_LATENESS = "it has no time, and would pass for on time in place of late work"
 RIVAL = "a teammate sent other work, and no time shows which is the later"
-FOR_LACK_OF_TIME = (UNORDERED, HIDES_LATENESS, RIVAL)
+FOR_LACK_OF_TIME = (UNORDERED, BESIDE_UPLOAD, HIDES_LATENESS, RIVAL)
 
 
 class Holds:
@@ -52,6 +53,8 @@ class Holds:
         # As when a student mails their final version, and the platform's archive still has their draft.
         if latest.is_dated_by_staff and not (latest.serial and new.serial):
             return UNORDERED
+        if latest.origin.endswith(UPLOADED):
+            return BESIDE_UPLOAD
         if self.deadlines.days_late(attempts.student, attempts.time_of(latest)) and not new.late:
             return HIDES_LATENESS
         return ""

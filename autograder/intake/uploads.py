@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.intake.admission import Intake
+from autograder.intake.attempts import UPLOADED
 from autograder.intake.deliveries import Delivery
 from autograder.intake.entries import DAMAGE, Entry
 from autograder.intake.inbox import FILES, RECEIPT, RECORD, Inbox, Receipts
@@ -22,7 +23,6 @@ from autograder.model.saved import SavedCell, read_cells
 from autograder.model.submission import MB, Unreadable
 from autograder.system.durable import flush
 
-UPLOADED = "the student's page"  # the origin of such an attempt
 MOST_IN_A_ZIP = 1000  # files
 
 

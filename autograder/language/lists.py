@@ -15,6 +15,6 @@ def listed(words: Sequence[str], language: str) -> str:
 
 
 def named(ids: Sequence[str]) -> str:
-    """Students, kept to one line."""
+    """Students, or other names, kept to one line."""
     some = ", ".join(ids[:NAMED])
     return Message("lists.and-more", some=some, count=len(ids) - NAMED) if len(ids) > NAMED else some

@@ -11,27 +11,34 @@ if TYPE_CHECKING:
     from autograder.spreadsheets.sheets import Cell
 
 WHO = ("student", "first_name", "last_name", "email")
-MARK = ("status", "score", "auto_score", "max_score", "days_late", "penalty")
+MARK = ("score", "auto_score", "max_score", "days_late", "penalty")
 
 
 class CsvExporter(Exporter):
+    takes = ("lang",)
+
     def write(self, marks: list[Mark]) -> Exported:
         from autograder.platforms.shared.exported import on_scale, without_mark
-        from autograder.spreadsheets.sheets import as_csv
+        from autograder.spreadsheets.sheets import as_csv, titles
 
         questions = list(dict.fromkeys(name for mark in marks for name in mark.questions))
+        language = self.options.lang or "en"
         rows = [self._row(mark, questions) for mark in on_scale(marks, self.options.scale)]
-        header: list[Cell] = [*WHO, *MARK, "submitted", *questions]
+        header: list[Cell] = [*titles((*WHO, "status", *MARK, "submitted"), language), *questions]
         if any(mark.team for mark in marks):
-            header.append("team")
+            header += titles(["team"], language)
             for row, mark in zip(rows, marks, strict=True):
                 row.append(mark.team.name if mark.team else None)
-        return Exported(as_csv([header, *rows]), without_mark(marks))
+        return Exported(as_csv([header, *rows], language), without_mark(marks))
 
     def _row(self, mark: Mark, questions: list[str]) -> list[Cell]:
+        from autograder.language.message import Message, worded
+
         student, zone = mark.student, self.course.settings.timezone
+        status = Message(f"statuses.{mark.status}")
         return [
             *(student.id, student.first_name, student.last_name, student.email),
+            worded(status, "fr") if self.options.lang == "fr" else str(status),
             *(getattr(mark, name) for name in MARK),
             mark.submitted.astimezone(zone).isoformat(" ", "seconds") if mark.submitted else None,
             *(mark.questions[name].score if name in mark.questions else None for name in questions),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.gradebook.database import transaction
 from autograder.gradebook.students import read_students
+from autograder.language.lists import named
 from autograder.language.message import Message, joined
 from autograder.model.course import TEXTBOOK, Course
 from autograder.model.errors import Problem
@@ -16,7 +17,7 @@ from autograder.model.student import Student
 from autograder.roster.changes import RosterChange, save_change
 from autograder.roster.directory import CANVAS_NAME, Directory, moodle_key
 from autograder.roster.groups import remember_group_ids
-from autograder.spreadsheets.listing import ANONYMOUS, Listed, read_listing
+from autograder.spreadsheets.listing import ANONYMOUS, Listed, read_listing, unused_titles
 from autograder.spreadsheets.spelling import loose_id, words
 
 SAFE_ID = re.compile(r"[^\W_][\w.@-]{0,99}(?<!\.)")
@@ -37,7 +38,8 @@ def update_roster(
     course: Course, path: Path, *, sync: bool = False, apply: bool = True, previewed: str | None = None
 ) -> RosterChange:
     """With `sync`, those absent from the file are no longer enrolled. `previewed` is a preview's digest."""
-    distinct = {replace(person, line=0): person for person in reversed(read_listing(path)[1])}
+    sheet, rows = read_listing(path)
+    distinct = {replace(person, line=0): person for person in reversed(rows)}
     people = sorted(distinct.values(), key=lambda person: person.line)
     if all(person.is_anonymous for person in people):
         raise Problem(Message("roster.nobody", path=path, anonymous=ANONYMOUS))
@@ -45,6 +47,8 @@ def update_roster(
         directory = Directory(read_students(db, with_leavers=True).values())
         listed, notes = _resolve(path, people, directory)
         change, before = RosterChange(directory.students, notes=notes), directory.students
+        if unused := unused_titles(sheet):
+            change.notes.append(Message("roster.unused", titles=named(unused)))
         change.added = [student for id, student in listed.items() if id not in before]
         change.updated = [student for id, student in listed.items() if before.get(id, student) != student]
         change.unchanged = len(listed) - len(change.added) - len(change.updated)

@@ -1,5 +1,6 @@
 """The files that tasks have made for staff to take to their platform. None is given once it is out of date."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,7 +88,8 @@ def marks_file(course: Course, assignment: str, task: int) -> File:
     path = marks_path(course, assignment, made.arguments["to"])
     if not path.is_file():
         raise Problem(Message("week.no-file"))
-    return File(path.name, path.read_bytes())
+    # A spreadsheet needs the byte order mark, and a platform may refuse it.
+    return File(path.name, (BOM_UTF8 if made.arguments["to"] == "csv" else b"") + path.read_bytes())
 
 
 def _place(course: Course, assignment: str, route: str, feedback: bool) -> Path | None:

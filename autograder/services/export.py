@@ -29,12 +29,13 @@ def export_marks(
     zero_for_missing: bool = False,
     worksheet: Path | None = None,
     column: str | None = None,
+    lang: str | None = None,
     output: Path | None = None,
 ) -> Exported:
     """The text is also written to `output`, if there is one."""
     if worksheet and output and output.resolve() == worksheet.resolve():
         raise WrongCall(Message("services.overwrite"))
-    exporter = exporter_for(course, assignment, to, ExportOptions(scale, worksheet, column))
+    exporter = exporter_for(course, assignment, to, ExportOptions(scale, worksheet, column, lang))
     course.source(assignment)
     if worksheet:
         exporter.read_worksheet(worksheet)

@@ -66,6 +66,7 @@ def prepare_marks(
     zero_for_missing: bool,
     worksheet: str | None,
     column: str | None,
+    lang: str | None,
 ) -> Outcome:
     cycle = Cycle(course, assignment, stages)
     with using_upload(course, worksheet) as sheet:
@@ -74,7 +75,7 @@ def prepare_marks(
         for _ in range(2):
             if digest != latest:
                 digest, cycle.lines = latest, []
-                cycle.export(to, ExportOptions(scale, sheet, column), zero_for_missing=zero_for_missing)
+                cycle.export(to, ExportOptions(scale, sheet, column, lang), zero_for_missing=zero_for_missing)
                 latest = marks_digest(read_marks(course, assignment))
     return outcome_of(cycle, marks=digest)
 

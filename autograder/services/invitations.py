@@ -13,7 +13,7 @@ from autograder.model.person import Person
 from autograder.model.student import Student
 from autograder.services.accounts import find_person, link_to_session, revoke, sign_in_link
 from autograder.services.wrong_call import WrongCall
-from autograder.spreadsheets.sheets import as_csv
+from autograder.spreadsheets.sheets import as_csv, titles
 
 COLUMNS = ("id", "first_name", "last_name", "email", "language", "group", "link")
 
@@ -24,7 +24,7 @@ def invitation(course: Course, student: str, address: str) -> str:
     return link
 
 
-def mail_merge(course: Course, address: str) -> str:
+def mail_merge(course: Course, address: str, language: str = "en") -> str:
     """As CSV. Whoever holds it can sign in as any student."""
     _checked(address)
     with transaction(course) as db:
@@ -35,12 +35,12 @@ def mail_merge(course: Course, address: str) -> str:
     for student in roster.values():
         subject = Person("student", student.id).subject
         link = link_to_session(course, f"{revoked.get(access_key(subject), 0)}:{subject}", address)
-        language = student.language or course.settings.language
+        theirs = student.language or course.settings.language
         rows.append(
-            (student.id, student.first_name, student.last_name, student.email, language, student.group, link)
+            (student.id, student.first_name, student.last_name, student.email, theirs, student.group, link)
         )
     _note_invited(course)
-    return as_csv([COLUMNS, *rows])
+    return as_csv([titles(COLUMNS, language), *rows], language)
 
 
 def revoke_invitation(course: Course, student: str) -> None:

@@ -19,14 +19,15 @@ from autograder.model.readback import Readback
 from autograder.model.rmarkdown import SUFFIXES
 from autograder.platforms.handout import Handout
 from autograder.release.rmarkdown import twin_of
-from autograder.reports.feedback import is_published, page_path
+from autograder.reports.feedback import is_due, is_published, page_path
 from autograder.reports.pages import line as line
 from autograder.reports.pages import prose as prose
+from autograder.reports.stamp import Stamp
 from autograder.services.fresh_practice import fresh_practice_path, is_being_drawn, request_fresh_practice
 from autograder.services.marks import mark_of
 from autograder.services.situation import Situation, situation_of
 
-State = Literal["received", "counts", "replaced", "held", "refused"]
+State = Literal["received", "counts", "replaced", "held", "refused", "no-notebook"]
 File = tuple[str, bytes]
 
 
@@ -48,6 +49,8 @@ class Published:
     mark: Mark | None = None  # once their feedback is out, and up to date
     solution: bool = False
     practice: bool = False
+    is_updating: bool = False  # their mark was out, has changed, and its page is not yet written again
+    holds_uploads: bool = False  # since they may have seen feedback or a solution
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,7 @@ def sent_by(course: Course, situation: Situation) -> list[Sent]:
     tries = read_tries(attempts) if is_mastery else {}
     numbers = [number for number, record in tries.items() if record.is_marked]
     by_time = {receipt.at: receipt for receipt in receipts}
+    sent_here = set(by_time)
 
     def is_late(moment: datetime | None) -> bool:
         return situation.deadlines.days_late(situation.student, moment) > 0
@@ -95,7 +99,9 @@ def sent_by(course: Course, situation: Situation) -> list[Sent]:
         if is_mastery and not attempt.held and attempt.number not in numbers:
             return "refused" if attempt.number in tries else "received"
         if attempt == counting:
-            return "counts"
+            return (
+                "counts" if attempt.time in sent_here or _has_notebook(attempts, attempt) else "no-notebook"
+            )
         return "held" if attempt.held else "replaced"
 
     sent = [
@@ -114,6 +120,10 @@ def sent_by(course: Course, situation: Situation) -> list[Sent]:
     return sent[::-1]
 
 
+def _has_notebook(attempts: Attempts, attempt: Attempt) -> bool:
+    return bool(attempts.files_of(attempt).notebooks)
+
+
 def readback_of(course: Course, situation: Situation, sent: Sent) -> Readback | None:
     receipts = Receipts(course, situation.owner, situation.assignment)
     return receipts.readback(sent.receipt.id) if sent.receipt else None
@@ -129,18 +139,20 @@ def teammates(course: Course, situation: Situation) -> dict[str, str]:
 
 def published(course: Course, situation: Situation) -> Published:
     assignment, student = situation.assignment, situation.student
-    if situation.window.at_work or not situation.window.is_open:
-        return Published()
-    has_page = page_path(course, student, assignment).is_file()
+    has_page = (page := page_path(course, student, assignment)).is_file()
     with transaction(course) as db:
         solutions_out = in_force_for(db, assignment, CLASS, "solutions") is not None
-        if not (has_page or solutions_out):
-            return Published()
+        holds_uploads = solutions_out or in_force_for(db, assignment, situation.owner, "feedback") is not None
+        if situation.window.at_work or not (situation.window.is_open and (has_page or solutions_out)):
+            return Published(holds_uploads=holds_uploads)
         life = Life.read(db, course, assignment, situation.deadlines)
     mark = mark_of(course, assignment, student) if has_page else None
-    mark = mark if mark and is_published(course, assignment, mark, life) else None
+    is_updating = False
+    if mark and not is_published(course, assignment, mark, life):
+        mark, is_updating = None, is_due(mark, life) and Stamp.read(page) is not None
     solution = solutions_out and life.closed and course.notebook("solutions", student, assignment).is_file()
-    return Published(mark, solution, course.is_templated(assignment) and bool(mark or solution))
+    practice = course.is_templated(assignment) and bool(mark or solution)
+    return Published(mark, solution, practice, is_updating, holds_uploads)
 
 
 def other_formats(course: Course, situation: Situation) -> tuple[str, ...]:

@@ -11,13 +11,13 @@ from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark
 from autograder.gradebook.students import read_students
 from autograder.intake.absence import zero_absentees
-from autograder.language.message import Message, about
+from autograder.language.message import Message, about, joined, worded
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
 from autograder.model.weighting import TERM_FILE, Weighting, read_weighting, write_weighting
 from autograder.services.overview import current_marks, released_assignments
-from autograder.spreadsheets.sheets import Cell, as_csv
+from autograder.spreadsheets.sheets import Cell, as_csv, titles
 
 # "missing" counts as 0. "open" and "excused" are left out. "waiting" leaves the student with no total.
 Standing = Literal["graded", "missing", "open", "excused", "waiting"]
@@ -124,46 +124,34 @@ def term_as_json(term: Term) -> str:
     return json.dumps(rows, indent=1) + "\n"
 
 
-def term_as_csv(term: Term) -> str:
+def term_as_csv(term: Term, language: str) -> str:
     """Where there is no mark, the last column says why."""
-    header = [
-        "student",
-        "first_name",
-        "last_name",
-        "email",
-        "group",
-        *term.assignments,
-        "total",
-        "out_of",
-        "notes",
-    ]
-    rows: list[list[Cell]] = [
-        [
-            *(
-                row.student.id,
-                row.student.first_name,
-                row.student.last_name,
-                row.student.email,
-                row.student.group,
-            ),
-            *(entry.score for entry in row.entries.values()),
-            *(row.total, term.weighting.scale, "; ".join(_remarks(row))),
-        ]
-        for row in term.rows
-    ]
-    return as_csv([header, *rows])
+    who = titles(("student", "first_name", "last_name", "email", "group"), language)
+    rows: list[list[Cell]] = [[*who, *term.assignments, *titles(("total", "out_of", "notes"), language)]]
+    for row in term.rows:
+        student, remarks = row.student, joined("; ", _remarks(row))
+        rows.append(
+            [
+                *(student.id, student.first_name, student.last_name, student.email, student.group),
+                *(entry.score for entry in row.entries.values()),
+                *(
+                    row.total,
+                    term.weighting.scale,
+                    worded(remarks, "fr") if language == "fr" else str(remarks),
+                ),
+            ]
+        )
+    return as_csv(rows, language)
 
 
 def _remarks(row: Row) -> list[str]:
     unmarked = [
-        f"{name}: {entry.mark.status_in_words}"
+        (name, entry.mark.status_in_words)
         for name, entry in row.entries.items()
         if entry.standing != "graded"
     ]
-    return [*unmarked, *(f"{name}: dropped" for name in sorted(row.dropped))]
-
-
-TERM_FORMATS = {"csv": term_as_csv, "json": term_as_json}
+    dropped = [(name, "dropped") for name in sorted(row.dropped)]
+    return [about(name, Message(f"statuses.{status}")) for name, status in (*unmarked, *dropped)]
 
 
 def set_weighting(course: Course, weighting: Weighting) -> None:

@@ -129,6 +129,11 @@ def read_listing(path: Path) -> tuple[Sheet, list[Listed]]:
     return sheet, people
 
 
+def unused_titles(sheet: Sheet) -> list[str]:
+    known = " ".join((COLUMNS | GROUPINGS).values()).split()
+    return [title for title in sheet.header if title and squashed(title) not in known]
+
+
 def _tidied(cell: str) -> str:
     """A data frame writes team 7 as 7.0."""
     return re.sub(r"^(\d+)\.0$", r"\1", " ".join(cell.split()))

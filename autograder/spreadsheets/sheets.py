@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.language.message import Message
+from autograder.language.message import Message, worded
 from autograder.model.errors import Problem
 from autograder.model.submission import MB
 from autograder.spreadsheets import workbook
@@ -46,18 +46,18 @@ class Candidate:
 
     grid: Grid
     line: int  # from 1
-    titles: int  # how many known ones it holds
+    known: int  # how many known titles it holds
 
 
 def read_sheet(path: Path, known: Collection[str]) -> Sheet:
     """The header is the line with the most `known` titles, whichever worksheet or separator gives it."""
     candidates = [
-        Candidate(grid, line, titles=len({squashed(cell[:TITLE_LENGTH]) for cell in row} & set(known)))
+        Candidate(grid, line, known=len({squashed(cell[:TITLE_LENGTH]) for cell in row} & set(known)))
         for grid in grids_of(path)
         for line, row in enumerate(grid[:TITLE_LINES], 1)
     ]
-    best = max(candidates, key=lambda candidate: (candidate.titles, -candidate.line), default=None)
-    if best is None or not best.titles:
+    best = max(candidates, key=lambda candidate: (candidate.known, -candidate.line), default=None)
+    if best is None or not best.known:
         raise Problem(Message("spreadsheets.no-header", path=path))
     grid, line = best.grid, best.line
     if grid[-1]:
@@ -71,17 +71,24 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
     return Sheet(path, header, rows)
 
 
-def as_csv(rows: Iterable[Sequence[Cell]]) -> str:
-    """No cell is a formula when a spreadsheet opens it."""
+def as_csv(rows: Iterable[Sequence[Cell]], language: str = "en") -> str:
+    """No cell is a formula when a spreadsheet opens it. A French one expects semicolons and decimal commas."""
+    separator, point = (";", ",") if language == "fr" else (",", ".")
 
     def shown(cell: Cell) -> str:
         if isinstance(cell, str):
             return f"'{cell}" if FORMULA.match(cell) and cell != "-" else cell
-        return "" if cell is None else f"{cell:.6f}".rstrip("0").rstrip(".")
+        return "" if cell is None else f"{cell:.6f}".rstrip("0").rstrip(".").replace(".", point)
 
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([shown(cell) for cell in row] for row in rows)
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    writer.writerows([shown(cell) for cell in row] for row in rows)
     return text.getvalue()
+
+
+def titles(names: Iterable[str], language: str) -> list[str]:
+    """Of our own columns. Scripts read the English ones."""
+    return [worded(Message(f"columns.{name}"), language) for name in names]
 
 
 def grids_of(path: Path) -> Iterator[Grid]:

@@ -178,6 +178,14 @@ def test_a_folder_of_folders_and_files_named_after_students(enrolled, tmp_path):
     )
 
 
+def test_a_name_beside_a_title_is_its_owners_unless_another_is_there_too(enrolled):
+    both = f"{NOE.first} {NOE.last} - {ANAIS.first} {ANAIS.last}.ipynb"
+    files = {"LE GOFF Inès - TP1.ipynb": "a", f"TP 1 - {NOE.first} {NOE.last}.ipynb": "b", both: "c"}
+    said = collect(enrolled, files).out
+    assert submitted(enrolled) == {f"{INES.id}/quiz/quiz.ipynb": "a", f"{NOE.id}/quiz/quiz.ipynb": "b"}
+    assert both in said
+
+
 def test_one_emailed_file(enrolled, tmp_path):
     (tmp_path / "final.ipynb").write_text("a")
     enrolled.run(

@@ -77,6 +77,10 @@ def test_a_newcomer_gets_no_zero_a_leaver_no_row_and_a_teammate_the_teams_mark(r
     *_, newcomer = csv.DictReader(ran.out.splitlines())
     assert (newcomer["first_name"], newcomer["a"], newcomer["total"]) == ("'=1+1", "", "")
     assert "s5" in ran.err
+    header, *rows = room.run("term", "--lang", "fr", "--scale", 10).out.splitlines()
+    assert header == "Identifiant;Prénom;Nom;Courriel;Groupe;a;b;c;quiz;Total;Sur;Remarques"
+    assert ";6,5;10;" in rows[0]
+    assert "non rendue" in rows[-1]
 
 
 @pytest.mark.parametrize(

@@ -229,3 +229,10 @@ def test_a_workbook_with_one_far_cell_under_a_memory_cap(empty, far, status):
     said = process.communicate()[0]
     assert process.returncode == status, said
     assert ("far from the table" in said, rows(empty)) == ((True, []) if status else (False, ROWS))
+
+
+def test_columns_that_are_not_used_are_named(empty):
+    (path := empty.root / "mac.csv").write_bytes(
+        "id;Nom;Équipe;Salle\ns1;Invented;A;12\n".encode("mac_roman")
+    )
+    assert "not used: ƒquipe, Salle." in empty.run("roster", path).out

@@ -8,8 +8,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from autograder.services.following import following_later
 from autograder.services.handing_in import MOST_IN_A_MINUTE, Refused, hand_in
 from tests.classroom import code
+from tests.platforms.invented import archive
 from tests.web.handing_in import checker_of, found_in, in_minutes, owed, states_in, upload
 from tests.web.site import Site
 
@@ -168,6 +170,31 @@ def test_what_is_refused_leaves_the_earlier_upload_which_grade_finds_without_a_s
     assert (marks["s1"]["auto_score"], marks["s2"]["score"], marks["s3"]["score"]) == (11, 11 - 1.5, 11)
     assert states_in(s1.get("/my/quiz")) == ["Counts"]
     assert len(states_in(s2.get("/my/quiz"))) == MOST_IN_A_MINUTE
+
+
+def test_a_file_with_no_time_does_not_displace_an_upload(site, room):
+    upload(site.student("s1"), room.solved("s1"))
+    draft = json.dumps(room.solved("s1", slope="slope = 0"))
+    sent = archive(room.root / "sent.zip", {"s1.ipynb": draft, "s2.pdf": "%PDF-1.7"})
+    assert "could be older" in room.run("collect", "quiz", sent).out
+    room.run("grade", "quiz")
+    assert room.export()["s1"]["auto_score"] == 11
+    assert states_in(site.student("s1").get("/my/quiz")) == ["Set aside", "Counts"]
+    assert states_in(site.student("s2").get("/my/quiz")) == ["No notebook"]
+
+
+def test_a_student_is_told_that_a_published_mark_is_changing(site, room):
+    upload(s1 := site.student("s1"), room.solved("s1", why=""))
+    room.run("grade", "quiz")
+    room.run("feedback", "quiz")
+    with following_later():
+        room.run("override", "quiz", "s1", 13, "--reason", "oral")
+    told = s1.get("/my/quiz").words
+    assert "being updated" in told
+    assert "counts only if your teacher accepts it" in told
+    assert "the last upload counts" not in told
+    site.finish_tasks()
+    assert "13 / 15" in s1.get("/my/quiz").words
 
 
 def test_the_checker_outlasts_a_loop_a_lock_and_changed_sources(site, room):

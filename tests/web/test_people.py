@@ -47,6 +47,9 @@ def test_a_new_course_asks_for_a_name_a_language_a_zone_then_the_roster(empty):
     link = empty.run("staff", "--url", "http://localhost").out.split()[0]
     teacher = Site(empty).nobody()
     assert teacher.get(link).request.path == "/set-up"
+    assert (
+        '<html lang="fr"' in teacher.client.get("/set-up", headers={"Accept-Language": "fr-CA,en;q=0.5"}).text
+    )
     answers = {"name": "Invented Teacher", "language": "fr", "timezone": "America/Montreal"}
     teacher.post("/set-up", answers | {"timezone": "Europe"}, 422)
     assert "Envoyez la liste de vos étudiants" in teacher.post("/set-up", answers).words

@@ -330,7 +330,11 @@ def test_a_french_page_has_french_dates_and_statuses_and_the_decimals_of_feedbac
     teacher.post("/language", {"language": "fr"})
     assert "10,125 / 15" in teacher.get(f"{WEEK}/marks").words
     assert "échéance : mardi 3 mars 2020 à 23 h 59" in teacher.get(f"{WEEK}/history").words
-    assert "Pas de note (à corriger)" in teacher.post(f"{WEEK}/export", {"marks-to": "csv"}).words
+    exported = teacher.post(f"{WEEK}/export", {"marks-to": "csv"})
+    assert "Pas de note (à corriger)" in exported.words
+    sheet = teacher.get(exported.soup.select_one("a[href*=exported]")["href"]).data.decode()
+    assert sheet.startswith("\ufeffIdentifiant;Prénom;Nom;Courriel;État;Note;")
+    assert ";notée;10,125;" in sheet
 
 
 def test_a_later_opening_takes_a_plain_assignment_out_of_the_exchange(empty):

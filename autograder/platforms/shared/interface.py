@@ -52,6 +52,7 @@ class ExportOptions:
     scale: float | None = None
     worksheet: Path | None = None
     column: str | None = None
+    lang: str | None = None  # of the spreadsheet that will open it
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from werkzeug import Response
 
 from autograder.services import invitations
 from autograder.web.access import for_instructors
-from autograder.web.context import address, course
+from autograder.web.context import address, course, language
 from autograder.web.forms import Form
 from autograder.web.menus import in_menu
 from autograder.web.responses import download, page
@@ -52,4 +52,6 @@ def link() -> Response:
 @pages.post("/sheet")
 @for_instructors
 def sheet() -> Response:
-    return download("invitations.csv", "\ufeff" + invitations.mail_merge(course(), address()))
+    return download(
+        "invitations.csv", invitations.mail_merge(course(), address(), language()).encode("utf-8-sig")
+    )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from flask import Blueprint, session, url_for
+from flask import Blueprint, request, session, url_for
 from werkzeug import Response
 
 from autograder.services.accounts import acting_as
@@ -25,6 +25,9 @@ class SetUpForm(CourseForm):
 @for_instructors
 def start() -> Response:
     settings = current_settings(course()).settings
+    prefers_french = (request.accept_languages.best or "").startswith("fr")
+    if prefers_french and settings.language == "en" and not person().name:
+        session.setdefault("language", "fr")  # nobody has chosen English yet
     form = SetUpForm(settings, name=person().name, language=session.get("language", settings.language))
     if form.validate_on_submit():
         with form.showing_refusals(), acting_as(form.name.data or ""):

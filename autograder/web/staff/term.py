@@ -12,9 +12,9 @@ from autograder.language.message import Message
 from autograder.model.errors import Problem
 from autograder.model.weighting import Category, Weighting, read_weighting
 from autograder.services.roster import groups_of, in_class_order
-from autograder.services.term import TERM_FORMATS, read_term, set_weighting
+from autograder.services.term import read_term, set_weighting, term_as_csv, term_as_json
 from autograder.web.access import for_instructors, for_staff
-from autograder.web.context import course, person
+from autograder.web.context import course, language, person
 from autograder.web.forms import Form, NumberField
 from autograder.web.menus import in_menu
 from autograder.web.pagination import paged
@@ -71,12 +71,12 @@ def show() -> Response:
 @pages.get("/download")
 @for_staff
 def export() -> Response:
-    if (to := request.args.get("to", "csv")) not in TERM_FORMATS:
+    if (to := request.args.get("to", "csv")) not in ("csv", "json"):
         abort(404)
-    text = TERM_FORMATS[to](read_term(course(), person().looks_after))
-    return download(
-        f"term.{to}", text.encode("utf-8-sig" if to == "csv" else "utf-8")
-    )  # Excel needs the mark
+    term = read_term(course(), person().looks_after)
+    if to == "json":
+        return download("term.json", term_as_json(term))
+    return download("term.csv", term_as_csv(term, language()).encode("utf-8-sig"))
 
 
 @pages.route("/weights", methods=["GET", "POST"])

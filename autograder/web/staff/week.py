@@ -14,7 +14,7 @@ from autograder.services.naming import names_for, who_is
 from autograder.services.outlines import in_use, outline_of
 from autograder.services.week import read_week
 from autograder.web.access import for_instructors, for_staff, may_open
-from autograder.web.context import course, person
+from autograder.web.context import course, language, person
 from autograder.web.forms import Form
 from autograder.web.menus import in_menu
 from autograder.web.responses import download, page, to_task
@@ -151,6 +151,7 @@ def export(assignment: str) -> Response:
                     zero_for_missing=form.zero.data,
                     worksheet=_kept(form.to.given(form.worksheet)),
                     column=form.to.given(form.column) or None,
+                    lang=language() if form.to.data == "csv" else None,
                 )
             )
     return _page(assignment, marks=form)
