@@ -36,8 +36,9 @@ class NumberField(FloatField):
     widget = TextInput()
 
     def process_formdata(self, valuelist: list[Any]) -> None:
-        self.data = None
-        if typed := "".join(valuelist[:1]).strip().replace("−", "-"):
+        typed = "".join(valuelist[:1]).strip().replace("−", "-")
+        self.data, self.raw_data = None, [typed] if valuelist else []  # spaces alone are no input
+        if typed:
             if not DECIMAL.fullmatch(typed):
                 raise ValueError(t("common.not-a-number"))
             self.data = float(typed.replace(",", "."))

@@ -212,7 +212,7 @@ def test_restoring_any_notebook_gives_a_valid_one_or_a_cause(quiz, data):
     replies = [Reply() for _ in script.plan.steps]
     result = script.result(replies)
     assert not result.failed, [verdict.traceback for verdict in result.questions.values()]
-    restored = with_marks(script.cells(replies), result, script.assignment.name)
+    restored = with_marks(script.cells(replies), result, script.assignment.name, "python")
     nbformat.validate(restored)
     ids = [node["id"] for node in restored["cells"] if "nbgrader" in node["metadata"]]
     assert sorted(ids) == sorted(released.id for released in variant.cells)

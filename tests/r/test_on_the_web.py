@@ -25,6 +25,7 @@ def test_one_archive_holds_both_languages(empty):
         teacher.post("/roster/new", {"id": id, "language": "fr", "kernel": kernel})
     teacher.post(f"{WEEK}/release")
     files = unzipped(io.BytesIO(downloaded(teacher.post(f"{WEEK}/pack/notebooks", {"notebooks-to": "zip"}))))
+    files["in-r/quiz.ipynb"] = unzipped(io.BytesIO(files["in-r/quiz.zip"]))["quiz.ipynb"]  # beside its .Rmd
     notebooks = {name: json.loads(content) for name, content in files.items() if name.endswith(".ipynb")}
     in_r, in_python = notebooks["in-r/quiz.ipynb"], notebooks["in-python/quiz.ipynb"]
     assert [each["metadata"]["kernelspec"]["name"] for each in (in_r, in_python)] == ["ir", "python3"]

@@ -118,7 +118,7 @@ def test_a_name_stays_text():
 
 
 def test_a_later_format_is_refused_by_name(room):
-    room.edit("variants/s1/quiz/variant.json", '"format": 2', '"format": 99')
+    room.edit("variants/s1/quiz/variant.json", '"format": 3', '"format": 99')
     assert "variant.json has format 99" in room.run("release", "quiz", "--student", "s1", status=1).err
 
 
