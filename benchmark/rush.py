@@ -106,6 +106,8 @@ def _whole_class(course: Course, senders: list[Sender]) -> Iterator[Row]:
     failed = sum(sender.receipt_seconds is None or not _is_checked(course, sender) for sender in senders)
     yield none_of("Uploads with no receipt or no check", failed, len(senders), "in the rush", how)
     yield within("Receipt", percentile_95(receipts), RECEIPT_SECONDS, f"95th percentile; {how}")
+    waits = [wait for sender in senders if (wait := _seconds_to_check(course, sender)) is not None]
+    yield within("Check, from its upload", percentile_95(waits), CHECKED_SECONDS, "95th percentile")
     yield within("All uploads checked, after the rush", read, CHECKED_SECONDS, "What their senders see")
     yield within("All uploads graded, after the rush", graded, CHECKED_SECONDS, "In full, for staff")
 
@@ -177,6 +179,14 @@ def _is_checked(course: Course, sender: Sender) -> bool:
     receipts = Receipts(course, sender.id, sender.assignment)
     readbacks = [receipts.readback(latest.id) for latest in receipts.all()[-1:]]
     return any(readback and readback.answers and not readback.unchecked for readback in readbacks)
+
+
+def _seconds_to_check(course: Course, sender: Sender) -> float | None:
+    receipts = Receipts(course, sender.id, sender.assignment)
+    for latest in receipts.all()[-1:]:
+        if (path := receipts.folder / f"{latest.id}.read").exists():
+            return path.stat().st_mtime - latest.at.timestamp()
+    return None
 
 
 def _is_kept(course: Course, sender: Sender) -> bool:

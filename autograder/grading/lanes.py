@@ -61,7 +61,7 @@ class Lanes:
             if self._may_start(ticket):
                 self._waiting.remove(ticket)
                 ticket.since = time.monotonic()
-                self._running[ticket] = self._submit(ticket.job if ticket.slow else _hurried(ticket.job))
+                self._running[ticket] = self._submit((_giving_way if ticket.slow else _hurried)(ticket.job))
 
     def _may_start(self, ticket: Ticket) -> bool:
         alike = [other for other in self._running if other.slow == ticket.slow]
@@ -114,6 +114,10 @@ def _hurried(job: Job) -> Job:
         grace_seconds=min(job.limits.grace_seconds, QUICK_GRACE_SECONDS),
     )
     return replace(job, limits=limits, following=job.following and _hurried(job.following))
+
+
+def _giving_way(job: Job) -> Job:
+    return replace(job, gives_way=True, following=job.following and _giving_way(job.following))
 
 
 def _ran_out_of_time(replies: list[Reply]) -> bool:

@@ -51,6 +51,7 @@ class Job:
     off_limits: tuple[str, ...] = ()  # paths that the student could not open either, so they are no obstacle
     following: "Job | None" = None  # runs next, in a new interpreter, with the files that this one leaves
     kernel: Kernel = "python"  # the language of its cells, readers and expressions
+    gives_way: bool = False  # it runs only while a processor has nothing else to do
 
     @property
     def chain(self) -> list["Job"]:

@@ -34,6 +34,7 @@ def test_quick_jobs_all_end_while_slow_ones_never_do(seed):
             OUT_OF_TIME if job.steps[0].source == "loop" else [Reply(value=job.steps[0].source)]
         )
     assert running
+    assert all(job.gives_way for job, _ in running)
     for source, replies in asked:
         # The short limit is ours alone, so it must never be what a student is marked on.
         assert not replies.done() if source == "loop" else replies.result(0) == [Reply(value=source)]

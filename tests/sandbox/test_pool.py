@@ -86,6 +86,15 @@ def test_a_server_that_cannot_start_is_our_failure(monkeypatch):
                 future.result()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this priority")
+def test_a_job_that_gives_way_has_the_lowest_priority_of_our_own_session():
+    steps = (Run("import os\nprint(os.sched_getscheduler(0) == os.SCHED_IDLE, os.getsid(0))"),)
+    with Pool(1, confined=False) as pool:
+        for gives_way in (True, False):
+            (reply,) = pool.submit(Job(steps, gives_way=gives_way)).result()
+            assert reply.outputs[0]["text"] == f"{gives_way} {os.getsid(0)}\n"
+
+
 def test_a_full_disk_is_our_failure_only_if_it_is_full(run, monkeypatch):
     write = "raise OSError(28, 'No space left on device')"
     assert run(write, scratch_mb=1)[0].failure.name == "OSError"

@@ -51,6 +51,8 @@ def run_job(
         steps = interpreter.steps(job, folder, room, send)
         if sys.platform == "linux":
             _limit_resources(job)
+            if job.gives_way:
+                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
             inherited = set(map(int, os.listdir("/proc/self/fd"))) - {jobs, replies}  # noqa: PTH208
             if confinement:
                 confinement.enter()

@@ -39,6 +39,7 @@ from autograder.sandbox.guest.readable import Readable
 def main(settings: dict[str, Any]) -> None:
     root = Path.cwd()
     try:
+        _leave_terminal()
         shown = [*settings["data"].values(), *settings["r"].get("folders", ())]
         readable = Readable([*settings["hidden"], str(root)], settings["packages"], shown)
         if settings["confined"]:
@@ -54,6 +55,16 @@ def main(settings: dict[str, Any]) -> None:
     finally:
         scratch.remove(root)
         os._exit(0)
+
+
+def _leave_terminal() -> None:
+    """So that even unconfined code cannot ask the instructor for a password."""
+    if sys.platform != "win32":
+        import fcntl
+        import termios
+
+        with contextlib.suppress(OSError), Path("/dev/tty").open("rb") as terminal:
+            fcntl.ioctl(terminal, termios.TIOCNOTTY)
 
 
 def _start(settings: dict[str, Any], readable: Readable) -> Interpreter:

@@ -272,6 +272,8 @@ def _start_python(settings: dict[str, Any], folder: Path, **streams: Any) -> "su
         [sys.executable, "-P", "-s", "-c", _BOOT, json.dumps(settings)],
         cwd=folder,
         env=environment,
-        start_new_session=True,  # Ctrl-C is for the grader, which then closes the pool
+        # Ctrl-C is for the grader, which then closes the pool. In a session of its own, Linux would give the
+        # sandbox as much of the processors as the web server, whatever its priority.
+        process_group=0,
         **streams,
     )

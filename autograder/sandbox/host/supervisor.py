@@ -21,7 +21,7 @@ _GARBAGE = Failure("crash", "Crash", "the interpreter stopped making sense")
 _KILLED = -9
 _START_SECONDS = 300
 SPARE_REPLAY_SECONDS = 20
-_LAST_WORDS_SECONDS = 1
+_LAST_WORDS_SECONDS, _LAST_WORDS_GIVING_WAY = 1, 10
 
 
 class Supervisor:
@@ -165,7 +165,7 @@ class Supervisor:
         if failure == _TIMEOUT:
             with contextlib.suppress(OSError):
                 os.kill(child.pid, signal.SIGTERM)
-        deadline = time.monotonic() + _LAST_WORDS_SECONDS
+        deadline = time.monotonic() + (_LAST_WORDS_GIVING_WAY if self.job.gives_way else _LAST_WORDS_SECONDS)
         while (
             time.monotonic() < deadline and len(self.unread) < 1e6 and (chunk := self.receive(child)) != b""
         ):
