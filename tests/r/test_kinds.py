@@ -24,6 +24,7 @@ from autograder import (
 )
 from autograder.authoring.given import as_recorded
 from autograder.authoring.key import Key
+from autograder.authoring.kinds.formula import Formula
 from autograder.authoring.wording import described, words_for
 from autograder.dialects.discovery import DIALECTS
 from autograder.grading.templated.answer import read_answer
@@ -266,3 +267,9 @@ def test_a_learner_returns_a_function_or_a_fit(run):
     require_verdicts(
         run, add, Case(None, right, ["function(x, y) function(new) mean(y)"], ["function(x, y) y"])
     )
+
+
+def test_a_wrong_formula_is_shown_in_r():
+    with speaking("r"):
+        told = Formula(A * X**2).why_wrong("answer", Formula(A * X**3).value, "en")
+    assert "`a*x^3`" in told

@@ -19,6 +19,7 @@ from autograder.authoring.operations import (
     read_formula,
 )
 from autograder.authoring.rule import Rule
+from autograder.language import spoken_kernel
 from autograder.language.code_span import code_span
 from autograder.model.plain_data import Plain
 
@@ -137,6 +138,13 @@ class Formula(Expected):
     def as_code(self, answer: Any) -> str:
         return str(self.original) if answer is self.value else formula_text(answer)
 
+    def shown(self, answer: Any, language: str) -> str:
+        return code_span(formula_in_r(answer) if spoken_kernel() == "r" else self.as_code(answer))
+
+    def why_wrong(self, name: str, answer: Any, language: str) -> str:
+        word, told = self.difference(self.rule, answer) or ("other", {})
+        return self.kind.say(word, language, **told | {"yours": self.shown(answer, language)})
+
     def recorded(self, plain: Plain, answer: Any) -> Plain:
         return None if answer is None else formula_text(answer)[:400]
 
@@ -156,6 +164,11 @@ class Formula(Expected):
             return formula_value(answer, value_of)
 
         return at
+
+
+def formula_in_r(tree: Any) -> str:
+    text = formula_text(tree).replace("**", "^").replace("Abs(", "abs(").replace("binomial(", "choose(")
+    return text.replace("Max(", "max(").replace("Min(", "min(")
 
 
 def symbols_at(point: int, rule: Rule) -> Callable[[str, tuple[float, ...]], float]:

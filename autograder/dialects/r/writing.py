@@ -9,8 +9,7 @@ import numpy as np
 
 from autograder.authoring.entries import Entries
 from autograder.authoring.kind import Expected
-from autograder.authoring.kinds.formula import Formula
-from autograder.authoring.operations import formula_text
+from autograder.authoring.kinds.formula import Formula, formula_in_r
 from autograder.authoring.tables.record import is_pandas, is_table
 from autograder.dialects.interface import FORM_CHECK
 from autograder.dialects.r.embed import installer
@@ -52,7 +51,7 @@ def stub(name: str, arguments: Sequence[str] | None) -> str:
 def answer(name: str, expected: Expected) -> str:
     kind = expected.form["kind"]
     if issubclass(kind, Formula):
-        return f"{symbol(name)} <- quote({formula_code(expected.value)})"
+        return f"{symbol(name)} <- quote({formula_in_r(expected.value)})"
     if not (issubclass(kind, Entries) or isinstance(expected.value, str)):
         return ""
     value = np.asarray(expected.value)
@@ -61,11 +60,6 @@ def answer(name: str, expected: Expected) -> str:
     shown = np.array(_shortened(value.ravel()), dtype=object).reshape(value.shape)
     code = vector(shown, expected.labels) if expected.labels and value.ndim == 1 else literal(shown)
     return f"{symbol(name)} <- {code}"
-
-
-def formula_code(tree: Any) -> str:
-    text = formula_text(tree).replace("**", "^").replace("Abs(", "abs(").replace("binomial(", "choose(")
-    return text.replace("Max(", "max(").replace("Min(", "min(")
 
 
 def _shortened(entries: np.ndarray) -> list[Any]:

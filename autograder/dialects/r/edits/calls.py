@@ -93,7 +93,7 @@ RULES = [
     Rule("A / (B - 2)", "A / B", "divisor", USUAL + 0.5),
     Rule("A / length(B)", "A / (length(B) - 1)", "divisor", COMMON),
     Rule("abs(A)", "A^2", "absolute_or_square", USUAL + 0.5),
-    Rule("A^2", "abs(A)", "absolute_or_square", USUAL + 0.5),
+    Rule("A^2", "abs(A)", "absolute_or_square", COMMON + 0.1),  # after dropping the square alone
     Rule("sqrt(A)", "A^2", "function", COMMON),
     Rule("A^2", "sqrt(A)", "function", COMMON, subject="A"),
     Rule("e^A", "exp(A)", "foreign_name", subject="A"),
