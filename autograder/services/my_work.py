@@ -20,8 +20,6 @@ from autograder.model.rmarkdown import SUFFIXES
 from autograder.platforms.handout import Handout
 from autograder.release.rmarkdown import twin_of
 from autograder.reports.feedback import is_due, is_published, page_path
-from autograder.reports.pages import line as line
-from autograder.reports.pages import prose as prose
 from autograder.reports.stamp import Stamp
 from autograder.services.fresh_practice import fresh_practice_path, is_being_drawn, request_fresh_practice
 from autograder.services.marks import mark_of
@@ -149,7 +147,8 @@ def published(course: Course, situation: Situation) -> Published:
     mark = mark_of(course, assignment, student) if has_page else None
     is_updating = False
     if mark and not is_published(course, assignment, mark, life):
-        mark, is_updating = None, is_due(mark, life) and Stamp.read(page) is not None
+        is_updating = is_due(mark, life) and Stamp.read(page) is not None
+        mark = None
     solution = solutions_out and life.closed and course.notebook("solutions", student, assignment).is_file()
     practice = course.is_templated(assignment) and bool(mark or solution)
     return Published(mark, solution, practice, is_updating, holds_uploads)

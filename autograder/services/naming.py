@@ -13,10 +13,17 @@ from autograder.spreadsheets.spelling import squashed
 
 def names_for(course: Course, assignment: str, reader: Person) -> dict[str, str]:
     """By id: the students whom the reader looks after, and their teams."""
+    names = student_names(course, reader)
     with transaction(course) as db:
-        students, teams = read_students(db, with_leavers=True), Teams.read(db, assignment)
-    names = {id: student.name for id, student in students.items() if reader.looks_after(student)}
+        teams = Teams.read(db, assignment)
     return names | {id: team.name for id, team in teams.all.items() if any(m in names for m in team.members)}
+
+
+def student_names(course: Course, reader: Person) -> dict[str, str]:
+    """By id, for those whom the reader looks after."""
+    with transaction(course) as db:
+        students = read_students(db, with_leavers=True)
+    return {id: student.name for id, student in students.items() if reader.looks_after(student)}
 
 
 def who_is(course: Course, assignment: str, typed: str) -> str:

@@ -12,6 +12,7 @@ from jinja2 import StrictUndefined
 
 from autograder.model.course import Course
 from autograder.services.accounts import signing_key
+from autograder.services.prose import line, prose
 from autograder.services.serving import sharing_connection
 from autograder.web import context, health, menus, sign_in, staff, student, wording
 from autograder.web.access import guard, may_open
@@ -53,7 +54,8 @@ def create_app(course: Course, address: str | None = None) -> Flask:
     app.jinja_env.globals.update(
         t=wording.t, links=menus.links, may_open=may_open, language=context.language, course=context.course
     )
-    app.add_template_global(paged)
+    for helper in (paged, wording.title_of, line, prose):
+        app.add_template_global(helper)
     app.register_blueprint(sign_in.pages)
     app.register_blueprint(health.pages)
     app.register_blueprint(launch.pages)

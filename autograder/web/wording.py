@@ -1,17 +1,24 @@
 """Words, numbers and dates, in the reader's language."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 
 from babel.dates import format_datetime
 from babel.numbers import format_decimal
+from flask import g, request
 from markupsafe import Markup, escape
 
 from autograder.language.message import fill, worded
+from autograder.language.naming import with_names
+from autograder.model.errors import Problem
+from autograder.services import situation
+from autograder.services.naming import student_names
+from autograder.services.prose import line
 from autograder.web.context import course, language
 
 UPLOADS = ".uploads"
-SHORT_DATES = {"en": "EEE d MMM y, HH:mm", "fr": "EEE d MMM y, H'\u00a0h\u00a0'mm"}
+SHORT_DATES = {"en": "EEE d\u00a0MMM\u00a0y, HH:mm", "fr": "EEE d\u00a0MMM\u00a0y, H'\u00a0h\u00a0'mm"}
 
 
 def t(key: str, /, **values: object) -> str:
@@ -22,9 +29,26 @@ def t(key: str, /, **values: object) -> str:
 
 
 def told(message: object) -> str:
-    """A message or a problem, whose files are named as the reader knows them: not by the server's paths."""
+    """A message or a problem, with files and students as the reader knows them: not by paths, nor ids alone."""
     folders = re.escape(f"{course().root}/") + rf"({re.escape(UPLOADS)}/[^/]+/)?"
-    return re.sub(folders, "", worded(message, language()))
+    return re.sub(folders, "", worded(with_names(message, _name), language()))
+
+
+def _name(id: str) -> str:
+    """Never on the marking pages, which may be hiding names."""
+    reader = g.get("person")
+    if not reader or reader.role == "student" or request.blueprint == "marking":
+        return id
+    if "names" not in g:
+        g.names = {}
+        with suppress(Problem):  # the message may be that the gradebook is locked
+            g.names = student_names(course(), reader)
+    name = g.names.get(id, id)
+    return id if name == id else f"{name} ({id})"
+
+
+def title_of(assignment: str) -> Markup:
+    return line(situation.title_of(course(), assignment, language()))
 
 
 def say(message: object) -> Markup:

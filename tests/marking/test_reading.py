@@ -28,7 +28,7 @@ def test_written_questions_come_first_with_their_progress(site, me):
     assert listed(site.assistant("B"))[0] == "Optimism why 4 0 of 2 2 to mark"
     assert me.get("/assignments/quiz/marking/why").request.args["answer"] == "s2"
     assert "Nothing to mark yet" in me.get("/assignments/losses/marking").words
-    assert me.get("/marking").words == "Marking quiz"
+    assert me.get("/marking").words == "Marking Quiz"
     for wrong in (address("nobody"), address("~0"), address("s1", "nothing"), address("s1", "why", "losses")):
         me.get(wrong, status=404)
 

@@ -17,6 +17,7 @@ from tests.web.site import Server
 
 PATIENCE_MS = 240_000
 expect.set_options(timeout=60_000)
+TITLES = {"quiz": "Interrogation", "fiche": "Fiche"}
 SOURCES = {
     "quiz": {path.name: path.read_bytes() for path in QUIZ.iterdir() if path.is_file()},
     "fiche": {
@@ -80,7 +81,7 @@ class Teacher:
         """From the home page, by links alone."""
         self.page.goto(self.address)
         for name in links:
-            self.page.get_by_role("link", name=name, exact=True).first.click()
+            self.page.get_by_role("link", name=TITLES.get(name, name), exact=True).first.click()
 
     def send(self, form="main form", fields=None):
         """Unfolds the form, fills it in and sends it. Waits for any task, which must succeed."""

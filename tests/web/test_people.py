@@ -125,7 +125,7 @@ def test_one_student_by_hand(room):
     for bad in ({"id": "S1"}, {"id": "../x"}, {"id": "textbook"}, {"id": "n", "email": "S2@example.edu"}):
         teacher.post("/roster/new", bad, 422)
     page = teacher.post("/roster/new", {"id": "new", "first_name": "Invented", "group": "A"})
-    assert re.search("Release these assignments again.* quiz", page.words)
+    assert re.search("Release these assignments again.* Quiz", page.words)
     teacher.post(
         "/roster/edit/new", filled(teacher.get("/roster/edit/new"), group="", kernel="r", enrolled=None)
     )

@@ -64,7 +64,7 @@ def test_an_appeal_from_the_upload_to_the_final_mark(room):
     assert (
         rows(assistant.get(marks))
         == rows(teacher.get(f"{marks}?group=A"))
-        == ["Invented Two A Not handed in – – –"]
+        == ["Invented Two s2 A Not handed in – – –"]
     )
     page = assistant.get("/students/s2/quiz")
     assert page.soup.main.form is None

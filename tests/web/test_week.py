@@ -305,7 +305,7 @@ def test_held_doubtful_undated_and_copied_work_each_lead_to_what_settles_it(room
         )
     week = teacher.get(WEEK)
     assert set(concerns(week)) >= {"held", "undated", "unreadable", "stranger", "doubt", "copying"}
-    assert "the data of s4" in week.soup.select_one("[data-concern=copying]").text
+    assert "the data of Invented s4" in week.soup.select_one("[data-concern=copying]").text
     for path in {link["href"] for link in week.soup.select("[data-concern] a[href^='/']")}:
         teacher.get(path)
     press(teacher, week, "[data-concern=undated] form", when="2020-03-05T09:00")
@@ -349,3 +349,11 @@ def test_a_later_opening_takes_a_plain_assignment_out_of_the_exchange(empty):
     assert len(list(exchange.rglob("plain.ipynb"))) == 1
     teacher.post("/assignments/plain/deadlines", {"opens": "2999-01-01T08:00"})
     assert list(exchange.rglob("plain.ipynb")) == []
+
+
+def test_a_page_names_the_students_whom_a_message_gives_by_id(room):
+    room.submit("s1", room.solved("s1"))
+    room.run("grade", "quiz")
+    told = Site(room).instructor().post(f"{WEEK}/export", {"marks-to": "csv"}).words
+    assert "as to mark: Invented s1 (s1)." in told
+    assert "as not handed in: Invented s2 (s2), Invented s3 (s3), Invented s4 (s4)." in told

@@ -7,7 +7,6 @@ from wtforms.validators import InputRequired
 
 from autograder.services import appeals
 from autograder.services.marks import mark_of
-from autograder.services.my_work import line, prose
 from autograder.web.access import for_staff
 from autograder.web.context import course, person
 from autograder.web.forms import Form, NumberField
@@ -52,6 +51,4 @@ def _page(assignment: str, student: str, form: ReplyForm | None) -> Response:
         appeal=latest,
         earlier=earlier,
         form=form or ReplyForm(formdata=None, question=latest.question),
-        line=line,
-        prose=prose,
     )

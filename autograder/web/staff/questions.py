@@ -10,7 +10,6 @@ from autograder.model.kernel import KERNELS
 from autograder.services import library_tasks as tasks
 from autograder.services.outlines import Outline, outline_of
 from autograder.services.points import set_points
-from autograder.services.prose import line
 from autograder.web.access import for_instructors
 from autograder.web.context import course
 from autograder.web.forms import Form, NumberField
@@ -44,7 +43,7 @@ def show(assignment: str) -> Response:
                 return to_task(tasks.preview_regrade.start(course(), assignment))
             said = t("questions.saved" if changes else "questions.unchanged")
             return done(url_for(".show", assignment=assignment), said)
-    return page("staff/questions.html", assignment=assignment, outline=outline, form=form, line=line)
+    return page("staff/questions.html", assignment=assignment, outline=outline, form=form)
 
 
 @pages.post("/verify")

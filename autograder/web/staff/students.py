@@ -8,7 +8,7 @@ from autograder.model.errors import Problem
 from autograder.services import marks, roster, student_work
 from autograder.services.collect import list_attempts
 from autograder.services.outlines import in_use, outlines
-from autograder.services.prose import line, prose, shortened
+from autograder.services.prose import shortened
 from autograder.web.access import for_staff
 from autograder.web.context import course, person
 from autograder.web.forms import Form
@@ -81,8 +81,6 @@ def work_page(student: str, assignment: str, refused: Form | None) -> Response:
         forms=forms_for(assignment, mark, attempts, refused) if is_instructor else {},
         refused=refused,
         in_full=in_full,
-        line=line,
-        prose=prose,
         shortened=shortened,
     )
 

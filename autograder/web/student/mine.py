@@ -1,5 +1,7 @@
 """A student's assignments, their uploads, and what has been published for them."""
 
+import threading
+import time
 from datetime import UTC, datetime
 from pathlib import PurePath
 
@@ -10,10 +12,10 @@ from autograder.model.errors import Problem
 from autograder.services import appeals, my_work
 from autograder.services.handing_in import Refused, hand_in
 from autograder.services.modes import start_exam
-from autograder.services.situation import Situation, situation_of, title_of
+from autograder.services.situation import Situation, situation_of
 from autograder.services.wrong_call import WrongCall
 from autograder.web.access import for_students
-from autograder.web.context import course, language, person
+from autograder.web.context import course, person
 from autograder.web.responses import document, done, download, page
 from autograder.web.uploads import name_of, received_at, takes_upload
 from autograder.web.wording import t
@@ -22,15 +24,8 @@ pages = Blueprint("mine", __name__, url_prefix="/my")
 
 STATUSES = {"time": 409, "file": 422, "size": 413, "flood": 429}
 SOONEST_RELOAD, LATEST_RELOAD = 2, 60  # seconds
-
-
-@pages.context_processor
-def _helpers() -> dict[str, object]:
-    return {
-        "title_of": lambda assignment: title_of(course(), assignment, language()),
-        "prose": my_work.prose,
-        "line": my_work.line,
-    }
+PAUSE_SECONDS = 1
+_pausing = threading.Semaphore(3)
 
 
 @pages.get("")
@@ -72,6 +67,8 @@ def upload(assignment: str) -> Response:
     try:
         kept = hand_in(course(), assignment, person().id, files, received_at())
     except Refused as refusal:
+        if refusal.grounds == "flood":
+            _slow_down()
         return _work_page(_situation(assignment), STATUSES[refusal.grounds], refusal=refusal)
     return done(url_for(".receipt", assignment=assignment, id=kept.id))
 
@@ -158,6 +155,13 @@ def appeal(assignment: str) -> Response:
     except (Problem, WrongCall) as refusal:
         return _work_page(situation, 422, refusal=refusal)
     return done(url_for(".work", assignment=assignment), t("mine.appeal-sent"))
+
+
+def _slow_down() -> None:
+    """A script that uploads in a loop waits for each answer. Most threads stay free for others."""
+    if _pausing.acquire(blocking=False):
+        time.sleep(PAUSE_SECONDS)
+        _pausing.release()
 
 
 def _situation(assignment: str) -> Situation:

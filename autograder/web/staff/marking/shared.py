@@ -6,7 +6,6 @@ from wtforms.validators import Optional, ValidationError
 
 from autograder.services.marking.desk import Marker
 from autograder.services.marking.rubrics import Wording
-from autograder.services.prose import line
 from autograder.web.context import language, person
 from autograder.web.forms import Form, NumberField
 from autograder.web.text_fields import choices
@@ -16,7 +15,6 @@ HIDES_NAMES = "hides names"  # in the session
 ASSIGNMENT = "/assignments/<assignment>"
 
 pages = Blueprint("marking", __name__)
-pages.add_app_template_filter(line)
 
 
 class ItemForm(Form):
