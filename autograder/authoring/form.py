@@ -43,5 +43,14 @@ def label_order(given: list[str] | None, wanted: list[str] | None) -> list[int] 
     # Groups numbered from 0 by one side and from 1 by the other share labels that do not mean the same.
     if set(given) != set(wanted) and all(label.isdigit() for label in [*given, *wanted]):
         return None
+    alike = [[at for at, own in enumerate(given) if begin_alike(own, label)] for label in wanted]
+    if set(given) != set(wanted) and sorted(alike) == [[at] for at in range(len(given))]:
+        return [at for (at,) in alike]
     unknown = iter([at for at, label in enumerate(given) if label not in wanted])
     return [given.index(label) if label in given else next(unknown) for label in wanted]
+
+
+def begin_alike(one: str, other: str) -> bool:
+    """As `Thu`, `thursday` and `Thu.Thu` do, which is R's name for `c(Thu = means["Thu"])`."""
+    short, long = sorted((one.lower(), other.lower()), key=len)
+    return long.startswith(short) and (len(short) > 2 or long[len(short) :][:1] in ("", "."))

@@ -21,6 +21,7 @@ def add_r_edition(exercise: Exercise, path: Path) -> None:
     """An exercise with nothing but written questions needs no file."""
     wanted = [name for name, question in exercise.questions.items() if question.kind != "written"]
     wanted += [f"given {name}" for name in exercise.given_code]
+    path = path if path.exists() else path.with_suffix(".r")
     if wanted and not path.exists():
         return
     sections = _sections(path, wanted) if wanted else {}
@@ -40,6 +41,8 @@ def _sections(path: Path, wanted: list[str]) -> dict[str, RCode]:
         raise Problem(Message("r.unreadable", file=path, error=reason_of(error))) from error
     sections: dict[str, RCode] = {}
     headings = list(HEADING.finditer(text))
+    if headings and re.search(r"^\s*[^#\s]", text[: headings[0].start()], re.MULTILINE):
+        raise Problem(Message("r.before-sections", file=path))
     for heading, end in zip(headings, [*(other.start() for other in headings[1:]), None], strict=False):
         name, place = " ".join(heading[1].split()), (path, text.count("\n", 0, heading.start()) + 1)
         if name not in wanted or name in sections:

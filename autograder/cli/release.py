@@ -138,6 +138,8 @@ def extend(
     course = current_course()
     with showing(deadlines.extend(course, assignment, student, when, reason)) as extended:
         say(f"For {student}, {assignment} {deadlines.due_in_words(course, extended.deadline)}.")
+        for warning in extended.warnings:
+            say(warning)
         if extended.team:
             say(
                 "Their teammates keep their own deadlines, and are late if the team's work comes after those. "

@@ -42,7 +42,7 @@ def roster(
 
 
 def _say_students(students: list["Student"], usual_language: str) -> None:
-    used = [column for column in ("group", "team") if any(getattr(s, column) for s in students)]
+    used = [column for column in ("group", "team", "kernel") if any(getattr(s, column) for s in students)]
     rows = [
         (
             s.id,

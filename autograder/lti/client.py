@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from http import HTTPStatus
 from typing import Any, cast
 
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
@@ -147,7 +148,8 @@ class _Connector(ServiceConnector):
         try:
             return super().get_access_token(scopes)
         except LtiServiceException as error:
-            raise PlatformFailure(Message("lti.no-token", answer=answer_of(error.response))) from None
+            key = "lti.refused" if error.response.status_code >= HTTPStatus.BAD_GATEWAY else "lti.no-token"
+            raise PlatformFailure(Message(key, answer=answer_of(error.response))) from None
 
     def make_service_request(
         self, scopes: Sequence[str], url: str, **options: Any

@@ -23,11 +23,8 @@ from autograder.spreadsheets.spelling import loose_id, words
 SAFE_ID = re.compile(r"[^\W_][\w.@-]{0,99}(?<!\.)")
 LANGUAGE_NAMES = {"en": "en", "english": "en", "anglais": "en", "fr": "fr", "french": "fr", "francais": "fr"}
 KERNEL_NAMES: dict[str, Kernel] = {
-    "python": "python",
-    "python3": "python",
-    "py": "python",
-    "r": "r",
-    "ir": "r",
+    **dict.fromkeys(("python", "python3", "py"), "python"),
+    **dict.fromkeys(("r", "ir", "rstudio"), "r"),
 }
 FAULTS_SHOWN = 20
 # In the column group or team. Without this, all who have none would make one team.
@@ -137,10 +134,12 @@ def _merged(student: Student, person: Listed) -> Student:
     first, last = person.names
     if not person.first_name and (student.first_name or student.last_name):
         first = last = ""  # a full name says less than the two parts already known
+    if _kernel_in(person.language) and not person.kernel:  # "Language" is a fair title for either
+        person = replace(person, language="", kernel=person.language)
     language = LANGUAGE_NAMES.get("".join(words(person.language)[:1]))
     if person.language and not language:
         raise ValueError(Message("roster.language", language=repr(person.language)))
-    kernel = KERNEL_NAMES.get("".join(words(person.kernel)))
+    kernel = _kernel_in(person.kernel)
     if person.kernel and not kernel:
         raise ValueError(Message("r.bad-roster", kernel=repr(person.kernel)))
     if person.moodle_group_id and not person.moodle_group_id.isdecimal():
@@ -168,6 +167,12 @@ def _merged(student: Student, person: Listed) -> Student:
         group=_grouping(person.group, student.group),
         team=_grouping(person.team, student.team),
     )
+
+
+def _kernel_in(cell: str) -> Kernel | None:
+    """As in `R (tidyverse)`, but not `R or Python`."""
+    found = {KERNEL_NAMES[word] for word in words(cell) if word in KERNEL_NAMES}
+    return found.pop() if len(found) == 1 else None
 
 
 def _grouping(cell: str, known: str) -> str:

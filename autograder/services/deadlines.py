@@ -50,6 +50,7 @@ class Extended:
     deadline: datetime | None  # the student's, now
     set_by_platform: bool  # it gives them longer than was asked here
     team: str | None  # theirs, if some of its members have less time
+    warnings: list[Message]  # about what was already published
 
 
 @dataclass(frozen=True)
@@ -153,20 +154,29 @@ def extend(course: Course, assignment: str, student: str, when: str, reason: str
                     when=when,
                 )
             )
-        decide(
-            db,
-            assignment,
-            find_student_or_team(db, assignment, student),
-            "extension",
-            moment and moment.isoformat(),
-            reason,
-        )
+        id = find_student_or_team(db, assignment, student)
+        decide(db, assignment, id, "extension", moment and moment.isoformat(), reason)
         deadlines = Deadlines.read(db, assignment)
+        members = deadlines.teams.students_of(deadlines.teams.owner_of(id))
+        start = deadlines.exam and deadlines.exam.start_of(members)
+        if moment and start and deadlines.exam and usual and start + deadlines.exam.duration <= usual:
+            raise Problem(Message("services.has-started", student=student))
+        fed_back = in_force(db, assignment, "feedback")
+        is_published = bool(fed_back) if deadlines.exam else deadlines.teams.owner_of(id) in fed_back
+        is_held = bool(in_force(db, assignment, "solutions")) or deadlines.teams.owner_of(id) in fed_back
     deadline, owner = deadlines.of(student), deadlines.teams.owner_of(student)
     return Extended(
         deadline,
         on_platform is not None and (moment is None or moment < on_platform),
         owner if deadlines.of(owner) != deadline else None,
+        [
+            Message(f"services.{key}")
+            for key, applies in {
+                "exam-withdrawn" if deadlines.exam else "mark-withdrawn": is_published,
+                "will-be-held": is_held,
+            }.items()
+            if applies and moment and deadlines.is_open(student)
+        ],
     )
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ from autograder.model.kernel import Kernel
 from autograder.services import authoring, grading, library
 from autograder.services.following import Done
 from autograder.services.outlines import outline_of
-from autograder.services.tasks import Outcome, task
+from autograder.services.points import Points, set_points, trying_points
+from autograder.services.tasks import Outcome, read_task, task
 from autograder.services.verify import Sound
 from autograder.system.progress import Stages
 
@@ -79,14 +80,20 @@ def previewed_file(course: Course, assignment: str, name: str) -> Path | None:
 
 
 @task
-def preview_regrade(course: Course, assignment: str, stages: Stages) -> Outcome:
-    return _regraded(course, assignment, stages, apply=False)
+def preview_regrade(course: Course, assignment: str, stages: Stages, *, points: Points | None) -> Outcome:
+    with trying_points(course, assignment, points) if points else nullcontext(course) as tried:
+        return _regraded(tried, assignment, stages, apply=False)
 
 
 @task
-def apply_regrade(course: Course, assignment: str, stages: Stages, *, version: str) -> Outcome:
-    """`version` is the one that was previewed."""
-    if outline_of(course, assignment).version != version:
+def apply_regrade(course: Course, assignment: str, stages: Stages, *, preview: int) -> Outcome:
+    """Saves what that task showed, and nothing else."""
+    shown = read_task(course, preview)
+    if not shown or (shown.name, shown.assignment, shown.state) != (preview_regrade.name, assignment, "done"):
+        raise Problem(Message("library.changed-meanwhile", assignment=assignment))
+    if outline_of(course, assignment).version != shown.data["version"] and shown.arguments["points"]:
+        set_points(course, assignment, shown.arguments["points"])
+    if outline_of(course, assignment).version != shown.data["version"]:
         raise Problem(Message("library.changed-meanwhile", assignment=assignment))
     return _regraded(course, assignment, stages, apply=True)
 

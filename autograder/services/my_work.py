@@ -49,6 +49,7 @@ class Published:
     practice: bool = False
     is_updating: bool = False  # their mark was out, has changed, and its page is not yet written again
     holds_uploads: bool = False  # since they may have seen feedback or a solution
+    is_withdrawn: bool = False  # their mark was out, and staff must publish it again
 
 
 @dataclass(frozen=True)
@@ -140,9 +141,10 @@ def published(course: Course, situation: Situation) -> Published:
     has_page = (page := page_path(course, student, assignment)).is_file()
     with transaction(course) as db:
         solutions_out = in_force_for(db, assignment, CLASS, "solutions") is not None
-        holds_uploads = solutions_out or in_force_for(db, assignment, situation.owner, "feedback") is not None
+        fed_back = in_force_for(db, assignment, situation.owner, "feedback") is not None
+        holds_uploads, is_withdrawn = solutions_out or fed_back, fed_back and not has_page
         if situation.window.at_work or not (situation.window.is_open and (has_page or solutions_out)):
-            return Published(holds_uploads=holds_uploads)
+            return Published(holds_uploads=holds_uploads, is_withdrawn=is_withdrawn)
         life = Life.read(db, course, assignment, situation.deadlines)
     mark = mark_of(course, assignment, student) if has_page else None
     is_updating = False
@@ -150,8 +152,12 @@ def published(course: Course, situation: Situation) -> Published:
         is_updating = is_due(mark, life) and Stamp.read(page) is not None
         mark = None
     solution = solutions_out and life.closed and course.notebook("solutions", student, assignment).is_file()
-    practice = course.is_templated(assignment) and bool(mark or solution)
-    return Published(mark, solution, practice, is_updating, holds_uploads)
+    if situation.sitting and not (mark and mark.questions):
+        solution = False  # they may yet sit it
+    practice = course.is_templated(assignment) and bool(
+        solution or (mark and (mark.questions or not situation.sitting))
+    )
+    return Published(mark, solution, practice, is_updating, holds_uploads, is_withdrawn)
 
 
 def other_formats(course: Course, situation: Situation) -> tuple[str, ...]:

@@ -34,7 +34,7 @@ GROUPINGS = {
     "group": "group groupe tutorialgroup groupedetd groupetd td groups groupes section",
     "team": "team equipe teamname nomdelequipe binome trinome",
     "moodle_group_id": "moodlegroupid",
-    "kernel": "kernel noyau programminglanguage langagedeprogrammation",
+    "kernel": "kernel noyau langage programminglanguage langagedeprogrammation",
 }
 PARTICIPANT = re.compile(r"participant\s*(\d+)", re.IGNORECASE)
 CANVAS_POINTS = "pointspossible"

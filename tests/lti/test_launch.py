@@ -33,6 +33,12 @@ def test_a_student_lands_on_the_assignment_or_on_their_list(site, moodle):
     assert who(student) == "student:s1"
 
 
+def test_a_newcomer_is_told_that_the_assignment_is_not_theirs_yet(room, site, moodle):
+    room.enrol("s9")
+    landing = moodle.launch(student := site.nobody(), moodle.claims("9", "s9@example.edu")).location
+    assert "not released this assignment to you yet" in student.get(landing).words
+
+
 def test_bad_launches_are_refused(site, moodle):
     visitor, claims, now = site.nobody(), moodle.claims("3", "s1@example.edu"), int(time.time())
     cases = [

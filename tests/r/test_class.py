@@ -252,6 +252,8 @@ def test_faults_of_the_roster_and_of_the_r_file_are_named(empty):
     assert "`midle` is unknown" in empty.run("preview", "quiz", status=1).err
     path.write_text(R_FILE.read_text().partition("## ---- richer")[0])
     assert "`## ---- richer` is missing" in empty.run("preview", "quiz", status=1).err
+    path.rename(path.with_suffix(".r")).write_text("library(dplyr)\n" + R_FILE.read_text())
+    assert "above its first section" in empty.run("preview", "quiz", status=1).err
 
 
 def test_a_record_from_before_r_is_in_python():

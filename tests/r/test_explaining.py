@@ -179,3 +179,10 @@ def test_the_class_report_reads_r_as_r():
     verdicts = {student: Verdict("wrong", 0, 1, work=work) for student, work in works.items()}
     [pattern] = find_patterns(verdicts, 2, [], "en")
     assert (pattern.students, pattern.kernel) == (["a", "b"], "r")
+
+
+def test_no_edit_moves_a_return_or_centres_a_loops_range():
+    source = "f <- function(v) {\n  for (i in 1:length(v)) v[i] <- v[i] / sd(v)\n  return(mean(v))\n}"
+    versions = [edited(source, [edit]) for edit in editing.edits(source, scope_of())]
+    assert any("return(v)" in version for version in versions)
+    assert not [version for version in versions if re.search(r"mean\((return|1:length)", version)]

@@ -125,6 +125,12 @@ CASES = {
         ["shops", "transform(known, size = size + 1)"],
         ["3"],
     ),
+    "days": Case(
+        lambda: pd.Series({"Fri": 2.5, "Sat": 1.5, "Thu": 4.0}),
+        ["c(Thu = c(Thu = 4), Fri = c(Fri = 2.5), Sat = c(Sat = 1.5))"],
+        ["c(Thursday = 2.5, Friday = 1.5, Saturday = 4)"],
+        ["data.frame(day = c('Fri', 'Sat', 'Thu'), n = 5, mean = c(2.5, 1.5, 4))"],
+    ),
     "formula": Case(
         lambda: A * X**2 / 2 - sympy.sqrt(X),
         [

@@ -99,6 +99,7 @@ def hw(irkernel, tmp_path_factory):
     (submit("spelt", tallest='source("Mine.R")') / "mine.r").write_text(TALLEST)
     room.submit("rstudio", released, "hw")
     room.submit("rstudio", as_rmarkdown(filled(released, **RIGHT)), "hw", name="hw.Rmd")
+    submit("loads", spread=SPREAD.replace("{", "{\n  library(dplyr)"))
     submit("quits", tallest="q()")
     submit("lacks", tallest="library(notinstalled)\ntallest <- its_max(heights)")
     submit("peeks", tallest=f'tallest <- if (length(readLines("{room.root}/source/hw/hw.ipynb"))) 191')
@@ -122,6 +123,10 @@ def test_damaged_work_is_repaired(hw, id):
 @pytest.mark.parametrize("id", ["quits", "peeks"])
 def test_misbehaving_code_costs_its_own_test(hw, id):
     assert (hw.marks[id].auto_score, hw.marks[id].questions["hw/height"].score) == (6, 0)
+
+
+def test_what_a_package_says_on_loading_fails_no_test(hw):
+    assert hw.marks["loads"].auto_score == 10
 
 
 def test_a_missing_package_is_held(hw):

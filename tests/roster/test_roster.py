@@ -236,3 +236,12 @@ def test_columns_that_are_not_used_are_named(empty):
         "id;Nom;Équipe;Salle\ns1;Invented;A;12\n".encode("mac_roman")
     )
     assert "not used: ƒquipe, Salle." in empty.run("roster", path).out
+
+
+@pytest.mark.parametrize("title", ["kernel", "Langage", "Language"])
+def test_a_programming_language_as_people_write_it(empty, title):
+    (path := empty.root / "class.csv").write_text(f"id,{title}\na,RStudio\nb,R (tidyverse)\nc,Python 3\nd,\n")
+    empty.run("roster", path)
+    assert [s.kernel for s in students(empty).values()] == ["r", "r", "python", None]
+    path.write_text(f"id,{title}\na,R or Python\n")
+    assert "R or Python" in empty.run("roster", path, status=1).err

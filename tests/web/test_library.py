@@ -146,19 +146,22 @@ def test_changing_points_leads_to_who_gains_and_loses(room):
     assert "At least one" in teacher.post(QUESTIONS, filled(page, **nothing), 422).words
 
     preview = teacher.post(QUESTIONS, filled(page, **{"counts-middle": None, "points-slope": "2,5"}))
+    # 10.5 − 11 × 14.5 / 15, and 10.5 − 10 × 14.5 / 15
+    assert [row.split()[1:3] for row in rows(preview)] == [["s2", "-0.13"], ["s1", "+0.83"]]
+    room.run("grade", "quiz")
+    assert (room.export()["s1"]["score"], room.export()["s1"]["max_score"]) == (10, 15)
+    assert state(teacher.post("/assignments/quiz/regrade", {"preview": "999"})) == "failed"
+    for _ in range(2):  # as after a kill
+        assert state(teacher.post("/assignments/quiz/regrade", filled(preview))) == "done"
     written = source_of(room, "quiz")["assignment.toml"].decode()
     assert written.startswith("# A small assignment")
     assert (tomllib.loads(written)["points"], tomllib.loads(written)["drop"]) == ({"slope": 2.5}, ["middle"])
-    # 10.5 − 11 × 14.5 / 15, and 10.5 − 10 × 14.5 / 15
-    assert [row.split()[1:3] for row in rows(preview)] == [["s2", "-0.13"], ["s1", "+0.83"]]
-    assert room.export()["s1"]["score"] == 10
     assert "has changed since" in teacher.post(QUESTIONS, filled(page), 422).words
-    assert state(teacher.post("/assignments/quiz/regrade", {"version": "another"})) == "failed"
-    teacher.post("/assignments/quiz/regrade", filled(preview))
     assert (room.export()["s1"]["score"], room.export()["s1"]["max_score"]) == (10.5, 14.5)
     assert "middle no longer counts" in room.run("history", "quiz").out
 
-    teacher.post(QUESTIONS, filled(teacher.get(QUESTIONS), **{"counts-middle": "y"}))
+    back = teacher.post(QUESTIONS, filled(teacher.get(QUESTIONS), **{"counts-middle": "y"}))
+    teacher.post("/assignments/quiz/regrade", filled(back))
     assert load_assignment(room.course.source("quiz")).points == 15.5
 
     shown = teacher.post("/assignments/quiz/preview", {"variant": "s4"})

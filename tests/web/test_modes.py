@@ -50,6 +50,7 @@ def test_mastery_marks_each_try_on_new_data_and_keeps_the_best(site, room):
     assert "was not marked" in s1.get(disguised.request.path).words
     assert states_in(s1.get("/my/quiz")) == ["Does not count", "Not marked", "Counts"]
     assert room.export()["s1"]["auto_score"] == 10
+    assert "edition" not in room.run("status", "quiz").out
     room.run("mode", "quiz", "homework", status=1)
 
     # At 8 points for line_risk, the first try has 9 + 4, and the second 7 + 8.
@@ -126,9 +127,13 @@ def test_an_exam_opens_at_the_start_and_is_published_when_nobody_can_sit_it(site
     room.run("feedback", "quiz")
     s1.get("/my/quiz/feedback", status=404)
     room.run("mode", "quiz", "--student", "s2", "--extra", 0)
-    room.run("feedback", "quiz")
+    room.run("feedback", "quiz", "--solutions")
     assert "10 / 15" in s1.get("/my/quiz").words
-    room.run("extend", "quiz", "s3", in_minutes(60))
+    s1.get("/my/quiz/solution")
+    s3.get("/my/quiz/solution", status=404)
+    assert "Give extra time" in room.run("extend", "quiz", "s1", in_minutes(60), status=1).err
+    assert "Publish again" in room.run("extend", "quiz", "s3", in_minutes(60)).out
+    assert "hidden for now" in s1.get("/my/quiz").words
     s1.get("/my/quiz/feedback", status=404)
     s3.post("/my/quiz/start")
     s3.get("/my/quiz/notebook")

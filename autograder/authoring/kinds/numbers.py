@@ -36,6 +36,12 @@ class Numbers(Entries):
             "fr": "`{name}` contient du texte, alors qu'il faut {wanted}. "
             "Retirez les guillemets et utilisez le point décimal.",
         },
+        "columns": {
+            "en": "`{name}` is a table, and should hold {wanted}. "
+            "Keep one row for each label, and one column of values.",
+            "fr": "`{name}` est un tableau, alors qu'il faut {wanted}. "
+            "Gardez une ligne par étiquette, et une seule colonne de valeurs.",
+        },
         "type": {
             "en": "`{name}` holds something other than numbers, and should hold {wanted}.",
             "fr": "`{name}` contient autre chose que des nombres, alors qu'il faut {wanted}.",
@@ -65,7 +71,8 @@ class Numbers(Entries):
         if is_unfilled(items):
             return "missing", None
         if any(isinstance(item, str) for item in items):
-            return "quoted-number", None
+            is_table = "levels" in form and isinstance(plain, list) and isinstance(plain[0], list)
+            return "columns" if is_table else "quoted-number", None
         if not all(isinstance(item, int | float) for item in items):
             return "type", None
         if shape == () and plain == items and [type(item) for item in items] == [int, int]:
@@ -243,6 +250,13 @@ EXAMPLES = [
         ],
         wrong=["pd.Series({'a': 2.5, 'b': 1.5, 'c': 4})"],
         malformed=["pd.Series({'a': 1.5, 'b': 2.5})"],
+        imports="import pandas as pd",
+    ),
+    Example(
+        "pd.Series({'Fri': 2.5, 'Sat': 1.5, 'Thu': 4.0})",
+        right=["pd.Series({'thursday': 4, 'Fri.Fri': 2.5, 'Sat': 1.5})"],
+        wrong=["pd.Series({'Thursday': 2.5, 'Friday': 1.5, 'Saturday': 4})"],
+        malformed=["pd.DataFrame({'day': ['Fri', 'Sat', 'Thu'], 'n': 5, 'mean': [2.5, 1.5, 4]})"],
         imports="import pandas as pd",
     ),
     Example("Between(58, 60)", right=["58", "60.2"], wrong=["57.5", "60.5"], malformed=["[]"]),

@@ -36,6 +36,7 @@ from autograder.system.progress import Stages
 LOOK_EVERY_SECONDS = 3
 REST_PER_CPU_SECOND = 10  # so that comparing a large class leaves the processor to grading
 READ_COLUMNS_EVERY = timedelta(minutes=10)
+SEEK_COLUMN_EVERY = timedelta(minutes=1)  # while published marks have none
 
 
 def keep_sending(root: Path) -> None:
@@ -106,8 +107,11 @@ def _read_columns(course: Course, client: Client) -> None:
     """Finds the activities that nobody has opened yet, and drops those that were deleted."""
     now, listed = datetime.now(UTC), None
     with transaction(course) as db:
-        read = required_setup(db).columns_read
-    if read and now < read + READ_COLUMNS_EVERY:
+        setup = required_setup(db)
+    lacks_one = any(its.published for name, its in setup.reach.items() if name not in setup.columns.values())
+    if setup.columns_read and now < setup.columns_read + (
+        SEEK_COLUMN_EVERY if lacks_one else READ_COLUMNS_EVERY
+    ):
         return
     with suppress(PlatformFailure):  # the scores that follow meet the same failure, and show it
         listed = client.columns()

@@ -9,9 +9,12 @@ from autograder.model.errors import Problem
 from autograder.model.lti import ToolAddresses
 from autograder.services.lti import launching
 from autograder.services.lti.signing import public_keys
+from autograder.services.situation import situation_of
 from autograder.web.access import for_anyone, sign_in
 from autograder.web.context import address, course
 from autograder.web.lti.framed import framed, refusal
+from autograder.web.responses import done
+from autograder.web.wording import t
 
 OWN_WINDOW = "own_window"
 LOGIN_FIELDS = ("iss", "client_id", "login_hint", "lti_message_hint", "target_link_uri")
@@ -65,5 +68,11 @@ def launch() -> Response:
 def enter() -> Response:
     person, assignment = launching.enter(course(), request.args.get("ticket", ""), request.cookies)
     sign_in(person)
+    if (
+        person.role == "student"
+        and assignment
+        and not situation_of(course(), assignment, person.id).is_released
+    ):
+        return done(url_for("mine.home"), t("mine.not-released"))
     home, work = ("mine.home", "mine.work") if person.role == "student" else ("home.show", "week.show")
     return redirect(url_for(work, assignment=assignment) if assignment else url_for(home), 303)

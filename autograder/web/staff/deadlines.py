@@ -102,7 +102,7 @@ def reopen(assignment: str) -> Response:
 
 def _remarks(extended: deadlines.Extended) -> list[str]:
     applies = {"deadlines.teammates": extended.team, "deadlines.set-by-platform": extended.set_by_platform}
-    return [t(key) for key in applies if applies[key]]
+    return [*(t(key) for key in applies if applies[key]), *extended.warnings]
 
 
 def _as_fields(assignment: str) -> dict[str, Any]:

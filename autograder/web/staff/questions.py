@@ -9,7 +9,7 @@ from autograder.model.course import TEXTBOOK
 from autograder.model.kernel import KERNELS
 from autograder.services import library_tasks as tasks
 from autograder.services.outlines import Outline, outline_of
-from autograder.services.points import set_points
+from autograder.services.points import Points, draft_points, set_points
 from autograder.web.access import for_instructors
 from autograder.web.context import course
 from autograder.web.forms import Form, NumberField
@@ -36,11 +36,14 @@ def show(assignment: str) -> Response:
     if form.validate_on_submit():
         with form.showing_refusals():
             names = [question.name for question in outline.questions]
-            points = {name: form[f"points-{name}"].data for name in names}
-            dropped = [name for name in names if not form[f"counts-{name}"].data]
-            changes = set_points(course(), assignment, points, dropped, version=form.version.data).value
-            if changes and tasks.has_work(course(), assignment):
-                return to_task(tasks.preview_regrade.start(course(), assignment))
+            wanted = Points(
+                points={name: form[f"points-{name}"].data for name in names},
+                dropped=[name for name in names if not form[f"counts-{name}"].data],
+                version=form.version.data,
+            )
+            if tasks.has_work(course(), assignment) and draft_points(course(), assignment, wanted).changes:
+                return to_task(tasks.preview_regrade.start(course(), assignment, points=wanted))
+            changes = set_points(course(), assignment, wanted).value
             said = t("questions.saved" if changes else "questions.unchanged")
             return done(url_for(".show", assignment=assignment), said)
     return page("staff/questions.html", assignment=assignment, outline=outline, form=form)
@@ -85,10 +88,10 @@ def regrade(assignment: str) -> Response:
 @pages.post("/regrade")
 @for_instructors
 def start_regrade(assignment: str) -> Response:
-    """Only a preview's page knows the version, so marks are never saved unseen."""
-    if version := request.form.get("version"):
-        return to_task(tasks.apply_regrade.start(course(), assignment, version=version))
-    return to_task(tasks.preview_regrade.start(course(), assignment))
+    """Marks are never saved unseen."""
+    if 0 < (preview := request.form.get("preview", 0, type=int)) < 2**31:
+        return to_task(tasks.apply_regrade.start(course(), assignment, preview=preview))
+    return to_task(tasks.preview_regrade.start(course(), assignment, points=None))
 
 
 def _points_form(outline: Outline) -> Form:

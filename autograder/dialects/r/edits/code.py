@@ -206,12 +206,13 @@ class Code:
         return is_last or bool(assignment(parent)) or called(parent) in ("return", "summarise", "mutate")
 
     def is_position(self, node: Node) -> bool:
-        """Whether it is an index, a bound of a sequence, or a term of one."""
+        """Whether it is an index, a loop's range, a bound of a sequence, or a term of one."""
         parent = self.parent(node)
         if parent.kind == "group" or parent.text in ("+", "-"):
             return self.is_position(parent)
         is_index = parent.kind == "index" and parent.parts[0] is not node
-        return is_index or parent.text == ":" or called(parent) in ("seq_len", "head", "tail")
+        is_counter = parent.kind == "for" and parent.parts[1] is node and node.text == ":"
+        return is_index or is_counter or parent.text == ":" or called(parent) in ("seq_len", "head", "tail")
 
     def sort_of(self, node: Node) -> Sort:
         """A guess, which only spares edits that make no sense."""

@@ -74,7 +74,7 @@ def rewritten(code: Code, rules: Iterable[Rule]) -> Iterator[Edit]:
         for node in nodes:
             found: dict[str, str] = {}
             if node.kind == pattern.kind and _matches(code, pattern, node, found):
-                if node.kind == "binary" and code.is_in_formula(node):
+                if (node.kind == "binary" and code.is_in_formula(node)) or found.get("F") == "return":
                     continue
                 subject = code.text(node.parts[0]) if node.kind == "call" else node.text
                 subject = found.get(rule.subject or "F", subject)

@@ -25,7 +25,15 @@ unlabelled <- function(plain, form) {
     plain <- lapply(plain, `[[`, levels + 1)
   }
   wanted <- form[["labels"]]
-  if (length(wanted) && length(labels) == length(wanted) && setequal(labels, wanted)) plain[match(wanted, labels)] else plain
+  if (!length(wanted) || length(labels) != length(wanted)) return(plain)
+  if (setequal(labels, wanted)) return(plain[match(wanted, labels)])
+  alike <- lapply(tolower(wanted), function(label) which(vapply(tolower(labels), begin_alike, NA, label)))
+  if (all(lengths(alike) == 1) && !anyDuplicated(unlist(alike))) plain[unlist(alike)] else plain
+}
+
+begin_alike <- function(one, other) {
+  size <- min(nchar(c(one, other)))
+  substr(one, 1, size) == substr(other, 1, size) && (size > 2 || all(substr(c(one, other), size + 1, size + 1) %in% c("", ".")))
 }
 
 conform_anything <- function(plain, form, value) well_formed(plain)
@@ -33,7 +41,8 @@ conform_anything <- function(plain, form, value) well_formed(plain)
 conform_numbers <- function(plain, form, value) {
   plain <- unlabelled(plain, form)
   items <- leaves(plain)
-  if (any(vapply(items, is.character, NA))) return(faulty("quoted-number"))
+  is_table <- !is.null(form[["levels"]]) && is.list(plain) && all(lengths(plain) > 1)
+  if (any(vapply(items, is.character, NA))) return(faulty(if (is_table) "columns" else "quoted-number"))
   if (!all(vapply(items, is.numeric, NA))) return(faulty("type"))
   given <- shape_of(plain)
   if (!identical(as.double(given[given != 1]), as.double(form$shape[form$shape != 1]))) return(faulty("shape"))

@@ -117,12 +117,21 @@ attempt <- function(action) {
   }
   compiling <- state$compiling || proc.time()[[1]] - state$started > PATIENCE
   if (compiling) compiler::enableJIT(3) # our own functions run too briefly to repay it
-  value <- tryCatch(withCallingHandlers(action, warning = note_warning, error = note_places), error = note_error)
+  value <- tryCatch(
+    withCallingHandlers(action, warning = note_warning, error = note_places, packageStartupMessage = print_notice),
+    error = note_error
+  )
   if (compiling) compiler::enableJIT(0)
   if (is.null(value) && length(told) == 1) return('{"value":null}')
   if (length(told) == 1) return(paste0('{"value":', json(value), "}"))
   told["value"] <- list(value)
   json(told)
+}
+
+# What library() says depends on what the student loaded before, so it must not pass for a test's complaint.
+print_notice <- function(notice) {
+  cat(conditionMessage(notice))
+  tryInvokeRestart("muffleMessage")
 }
 
 places_in <- function(calls) {
