@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from collections.abc import Iterable
+import zlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,9 +20,13 @@ from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.rmarkdown import SUFFIXES
 from autograder.model.student import Student
+from autograder.platforms.shared.changes import Changes
 from autograder.release.notebooks import HandwrittenNotebooks, Notebooks, notebooks_of
 from autograder.release.rmarkdown import twin_of
 from autograder.reports.feedback import has_feedback, is_current, page_path
+
+# By student, a name in a zip and its content. Teammates may share one.
+Entries = dict[str, tuple[str, bytes]]
 
 
 @dataclass
@@ -149,6 +154,31 @@ def as_zip(entries: Iterable[tuple[str, bytes]], comment: bytes = b"") -> bytes:
             info.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(info, content, zipfile.ZIP_DEFLATED, compresslevel=1)
     return file.getvalue()
+
+
+def follow_zip(
+    handout: Handout,
+    publication: Publication,
+    entries: Callable[[], Entries],
+    write: Callable[[Handout, Publication, Entries], None],
+) -> Changes:
+    """`entries` gives what the zip should now hold."""
+    changes, path = Changes(), publication.place
+    if not (packed := checksums_in(path, zip_comment(handout, publication.route, path))):
+        return changes
+    entitled = entries()
+    for id, (earlier,) in publication.files.items():
+        if id in entitled:
+            name, content = entitled[id]
+            if packed.get(name) != zlib.crc32(content):
+                changes.replaced.append(id)
+        elif earlier in packed:
+            changes.withdrawn.append(id)
+    if changes and entitled:
+        write(handout, publication, entitled)
+    elif changes:
+        path.unlink()
+    return changes
 
 
 def checksums_in(path: Path, comment: bytes) -> dict[str, int]:

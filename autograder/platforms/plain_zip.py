@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from typing import TYPE_CHECKING
 
 from autograder.language.message import Message
@@ -12,11 +11,10 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from autograder.gradebook.publications import Publication
-    from autograder.platforms.handout import Handout
+    from autograder.platforms.handout import Entries, Handout
     from autograder.platforms.shared.changes import Changes
 
 NAME = "zip"
-Entries = dict[str, tuple[str, bytes]]  # by student, a name in the zip and its content
 
 
 class ZipOutlet(Outlet):
@@ -35,25 +33,12 @@ class ZipOutlet(Outlet):
         return Message("platforms.zip-ready", place=place)
 
     def follow(self, handout: Handout, publication: Publication) -> Changes:
-        from autograder.platforms.handout import checksums_in, zip_comment
-        from autograder.platforms.shared.changes import Changes
+        from autograder.platforms.handout import follow_zip
 
-        changes, path = Changes(), publication.place
-        if not (packed := checksums_in(path, zip_comment(handout, NAME, path))):
-            return changes
-        entitled = {s.id: _entry(handout, s.id) for s in handout.students if s.id in publication.files}
-        for id, (earlier,) in publication.files.items():
-            if id in entitled:
-                name, content = entitled[id]
-                if packed.get(name) != zlib.crc32(content):
-                    changes.replaced.append(id)
-            elif earlier in packed:
-                changes.withdrawn.append(id)
-        if changes and entitled:
-            _write(handout, publication, entitled)
-        elif changes:
-            path.unlink()
-        return changes
+        def entries() -> Entries:
+            return {s.id: _entry(handout, s.id) for s in handout.students if s.id in publication.files}
+
+        return follow_zip(handout, publication, entries, _write)
 
 
 def _entry(handout: Handout, student: str) -> tuple[str, bytes]:

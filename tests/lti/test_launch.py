@@ -163,6 +163,7 @@ def test_moodles_recorded_launches(site, moodle):
         "id,first_name,last_name,email\n42317,Zoé,Lefèvre,42317@example.edu\nwc,Wei,Chen,wchen@example.edu\n"
     )
     site.room.run("roster", "class.csv")
+    site.room.run("release", "losses", "--student", "42317", "--student", "wc")
 
     def launched(name, **changed):
         visitor = site.nobody()

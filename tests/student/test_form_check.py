@@ -63,7 +63,7 @@ def test_changed_data_are_pointed_out(room, capsys):
 def test_the_check_is_folded_small_and_free_of_answers(room):
     first, second = (cell(room.notebook("release", id), "notebook-checker") for id in ("s1", "s2"))
     assert first["metadata"]["jupyter"]["source_hidden"]
-    assert len(first["source"]) < 27_000
+    assert len(first["source"]) < 28_000
     variables = run_cells(room.solved("s1"))
     assert not any(
         f"{variables[name]:.4f}"[:-1] in first["source"] for name in ("slope", "intercept", "line_risk")

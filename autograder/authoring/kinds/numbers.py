@@ -254,7 +254,10 @@ EXAMPLES = [
     ),
     Example(
         "pd.Series({'Fri': 2.5, 'Sat': 1.5, 'Thu': 4.0})",
-        right=["pd.Series({'thursday': 4, 'Fri.Fri': 2.5, 'Sat': 1.5})"],
+        right=[
+            "pd.Series({'thursday': 4, 'Fri.Fri': 2.5, 'Sat': 1.5})",
+            "pd.Series({'Fr': 2.5, 'Sa': 1.5, 'Th': 4})",
+        ],
         wrong=["pd.Series({'Thursday': 2.5, 'Friday': 1.5, 'Saturday': 4})"],
         malformed=["pd.DataFrame({'day': ['Fri', 'Sat', 'Thu'], 'n': 5, 'mean': [2.5, 1.5, 4]})"],
         imports="import pandas as pd",

@@ -1,7 +1,6 @@
 """Moodle's archive of feedback files, which also carries each student's notebook."""
 
 import re
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +9,15 @@ from autograder.language.lists import named
 from autograder.language.message import Message, joined
 from autograder.model.errors import Problem
 from autograder.model.student import Student
-from autograder.platforms.handout import Handout, as_zip, checksums_in, require_someone, zip_comment
+from autograder.platforms.handout import (
+    Entries,
+    Handout,
+    as_zip,
+    checksums_in,
+    follow_zip,
+    require_someone,
+    zip_comment,
+)
 from autograder.platforms.moodle.groups import parcels_for_groups
 from autograder.platforms.moodle.worksheet import HOW_TO_GET
 from autograder.platforms.shared.changes import Changes
@@ -22,11 +29,6 @@ from autograder.system.files import write_whole
 
 WORKFLOW = ("markingworkflowstate", "statutdufluxdevaluation")
 RELEASED = ("released", "publie")
-
-
-Entries = dict[
-    str, tuple[str, bytes]
-]  # by student, a name in the zip and its content. Teammates may share one
 
 
 def to_moodle(handout: Handout, path: Path) -> None:
@@ -55,24 +57,8 @@ def hidden_by_workflow(worksheet: PlatformSheet) -> list[str]:
 
 
 def follow(handout: Handout, publication: Publication) -> Changes:
-    changes, path = Changes(), publication.place
-    if not (packed := checksums_in(path, zip_comment(handout, "moodle", path))):
-        return changes
-    entitled = _entries(
-        replace(handout, notes=[]), [s for s in handout.students if s.id in publication.files]
-    )
-    for id, (name,) in publication.files.items():
-        if id in entitled:
-            present, content = entitled[id]
-            if packed.get(present) != zlib.crc32(content):
-                changes.replaced.append(id)
-        elif name in packed:
-            changes.withdrawn.append(id)
-    if changes and entitled:
-        _write(handout, publication, entitled)
-    elif changes:
-        path.unlink()
-    return changes
+    served = [student for student in handout.students if student.id in publication.files]
+    return follow_zip(handout, publication, lambda: _entries(replace(handout, notes=[]), served), _write)
 
 
 def recognise(handout: Handout, publication: Publication) -> None:
