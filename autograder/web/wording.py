@@ -48,7 +48,13 @@ def _name(id: str) -> str:
 
 
 def title_of(assignment: str) -> Markup:
-    return line(situation.title_of(course(), assignment, language()))
+    """Staff also get its name, if a copy of it has the same title."""
+    title = situation.title_of(course(), assignment, language())
+    if g.person.role == "student":
+        return line(title)
+    if "titles" not in g:
+        g.titles = [situation.title_of(course(), name, language()) for name in course().assignments()]
+    return line(title) + (f" ({assignment})" if g.titles.count(title) > 1 else "")
 
 
 def say(message: object) -> Markup:

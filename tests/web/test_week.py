@@ -355,5 +355,5 @@ def test_a_page_names_the_students_whom_a_message_gives_by_id(room):
     room.submit("s1", room.solved("s1"))
     room.run("grade", "quiz")
     told = Site(room).instructor().post(f"{WEEK}/export", {"marks-to": "csv"}).words
-    assert "as to mark: Invented s1 (s1)." in told
-    assert "as not handed in: Invented s2 (s2), Invented s3 (s3), Invented s4 (s4)." in told
+    assert "(to mark): Invented s1 (s1)." in told
+    assert "(not handed in): Invented s2 (s2), Invented s3 (s3), Invented s4 (s4)." in told

@@ -11,9 +11,7 @@ from sqlalchemy import Connection
 
 from autograder.authoring.assignment import Assignment, load_assignment
 from autograder.authoring.key import Key
-from autograder.gradebook.database import transaction
 from autograder.gradebook.layout import register
-from autograder.gradebook.modes import read_mode
 from autograder.grading.dependencies import setting_digest, watching_reads
 from autograder.grading.grader import Further, Graded, Task, in_rounds
 from autograder.grading.templated.autograded import Marked, with_marks
@@ -69,12 +67,6 @@ class TemplatedGrader:
         )
         return hashlib.sha256("".join(parts).encode()).hexdigest()
 
-    @cached_property
-    def _is_mastery(self) -> bool:
-        """Then each try is followed by a new edition."""
-        with transaction(self.course) as db:
-            return read_mode(db, self.assignment.name).name == "mastery"
-
     def _some_keys(self) -> dict[str, Key]:
         """One for each exercise. In a pool, no one student has them all."""
         name = self.assignment.name
@@ -114,7 +106,7 @@ class TemplatedGrader:
         foreign = foreign_data(saved, variant)
         carries = self.classmates.owning(foreign, student)
         flags = [Message("grading.carries-data", classmate=other) for other in carries]
-        if differs_from_latest(self.course, variant, current) and not self._is_mastery:
+        if differs_from_latest(self.course, variant, current):
             flags.append(Message("grading.earlier-edition", edition=variant.edition))
         others = [] if chosen else _other_versions(submission, file, saved)
         if others:
