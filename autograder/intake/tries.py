@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 
 from autograder.intake.attempts import Attempt, Attempts
+from autograder.model.course import TRY_FILE
 from autograder.model.result import Result, Verdict
 from autograder.model.stored import Format
-
-RECORD = "try.json"
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,12 @@ TRY = Format(Try)
 
 def read_tries(attempts: Attempts) -> dict[int, Try]:
     """By the attempt's number."""
-    paths = {attempt.number: attempts.folder / str(attempt.number) / RECORD for attempt in attempts.all}
+    paths = {attempt.number: attempts.folder / str(attempt.number) / TRY_FILE for attempt in attempts.all}
     return {number: TRY.read(path) for number, path in paths.items() if path.exists()}
 
 
 def write_try(attempts: Attempts, number: int, record: Try) -> None:
-    TRY.write(attempts.folder / str(number) / RECORD, record)
+    TRY.write(attempts.folder / str(number) / TRY_FILE, record)
 
 
 def unmarked(attempts: Attempts, tries: dict[int, Try]) -> list[Attempt]:

@@ -23,6 +23,7 @@ from autograder.system.manual import manual
 from autograder.system.presence import changed_at, names_in
 
 ASSIGNMENT_FILE = "assignment.toml"
+TRY_FILE = "try.json"  # beside an attempt at mastery
 SETTINGS_FILE = "riskgrader.toml"
 NBGRADER_CONFIG = "nbgrader_config.py"
 SECRET_FILE = ".secret"

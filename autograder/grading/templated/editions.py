@@ -1,10 +1,8 @@
 """Which edition of their notebook a student handed in. Its data say so, or else the tag in its heading."""
 
 from autograder.dialects.discovery import DIALECTS
-from autograder.intake.attempts import Attempts
-from autograder.intake.tries import read_tries
 from autograder.language.message import Message
-from autograder.model.course import Course
+from autograder.model.course import TRY_FILE, Course
 from autograder.model.errors import Problem
 from autograder.model.ipynb import HEADING_TAG
 from autograder.model.saved import SavedCell
@@ -43,9 +41,10 @@ def edition_handed_in(course: Course, current: Variant, saved: list[SavedCell]) 
 
 
 def differs_from_latest(course: Course, handed_in: Variant, current: Variant) -> bool:
-    """In its data or its questions. A new wording alone is no concern of staff's, nor the edition that follows a try."""
+    """In its data or its questions. A new wording is no concern of staff's, nor the edition that follows a try."""
     number = latest_edition(course, current)
-    if number == handed_in.edition or read_tries(Attempts(course, current.student, current.assignment)):
+    tries = course.folder("attempts", current.student, current.assignment).glob(f"*/{TRY_FILE}")
+    if number == handed_in.edition or any(tries):
         return False
     latest = (
         current
