@@ -37,7 +37,8 @@ class Released:
         if archived.returncode:
             raise Problem(f"git cannot give {COMMIT}. Run the benchmark in a clone with its whole history.")
         with tarfile.open(fileobj=io.BytesIO(archived.stdout)) as archive:
-            archive.extractall(home, filter="data")
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+            archive.extractall(home)
         (home / "make_course.py").write_text(MAKE_COURSE)
         compileall.compile_dir(home, quiet=2)
 

@@ -2,7 +2,6 @@
 
 import random
 import shutil
-import tarfile
 
 import pytest
 
@@ -10,7 +9,8 @@ from autograder.keeping.bundled_base import BASE_FILE, Received, read_files, wri
 from autograder.services import new_course
 from autograder.services.bundled import bundled_changes
 from autograder.system.merging import merged
-from tests.classroom import REPOSITORY, Classroom
+from tests.classroom import Classroom
+from tests.released.frozen import thaw
 from tests.web.site import Site
 
 TITLE, FRENCH = 'title.en = "Quiz"', 'title.fr = "Interrogation"'
@@ -95,9 +95,7 @@ def test_what_students_have_changes_only_when_asked(marked, newer):
 
 
 def test_the_files_of_the_first_release_are_recognised(tmp_path):
-    with tarfile.open(REPOSITORY / "tests/released/bd9528b.tar.xz") as frozen:
-        frozen.extractall(tmp_path, filter="tar")
-    root = next(tmp_path.rglob("source/losses")).parents[1]
+    root = thaw(tmp_path).root
     course = Classroom(root).course
     assert not (root / BASE_FILE).exists()
     parts = [change.part for change in bundled_changes(course)]

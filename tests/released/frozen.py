@@ -11,7 +11,8 @@ DOCS = ("today", "bd9528b")
 
 def thaw(folder):
     with tarfile.open(ARCHIVE) as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+        archive.extractall(folder)
     return Classroom(folder / "statistics")
 
 
