@@ -40,11 +40,13 @@ def label_order(given: list[str] | None, wanted: list[str] | None) -> list[int] 
     """For each wanted label, the position of its entry among those given. Unknown labels keep their order."""
     if not given or not wanted or not len(given) == len(set(given)) == len(set(wanted)) == len(wanted):
         return None
+    if set(given) == set(wanted):
+        return [given.index(label) for label in wanted]
     # Groups numbered from 0 by one side and from 1 by the other share labels that do not mean the same.
-    if set(given) != set(wanted) and all(label.isdigit() for label in [*given, *wanted]):
+    if all(label.isdigit() for label in [*given, *wanted]):
         return None
     alike = [[at for at, own in enumerate(given) if begin_alike(own, label)] for label in wanted]
-    if set(given) != set(wanted) and sorted(alike) == [[at] for at in range(len(given))]:
+    if sorted(alike) == [[at] for at in range(len(given))]:
         return [at for (at,) in alike]
     unknown = iter([at for at, label in enumerate(given) if label not in wanted])
     return [given.index(label) if label in given else next(unknown) for label in wanted]
