@@ -23,7 +23,7 @@ class CsvExporter(Exporter):
 
         questions = list(dict.fromkeys(name for mark in marks for name in mark.questions))
         language = self.options.lang or "en"
-        rows = [self._row(mark, questions) for mark in on_scale(marks, self.options.scale)]
+        rows = [self._row(mark, questions, language) for mark in on_scale(marks, self.options.scale)]
         header: list[Cell] = [*titles((*WHO, "status", *MARK, "submitted"), language), *questions]
         if any(mark.team for mark in marks):
             header += titles(["team"], language)
@@ -31,14 +31,14 @@ class CsvExporter(Exporter):
                 row.append(mark.team.name if mark.team else None)
         return Exported(as_csv([header, *rows], language), without_mark(marks))
 
-    def _row(self, mark: Mark, questions: list[str]) -> list[Cell]:
-        from autograder.language.message import Message, worded
+    def _row(self, mark: Mark, questions: list[str], language: str) -> list[Cell]:
+        from autograder.language.message import Message
+        from autograder.spreadsheets.sheets import in_sheet
 
         student, zone = mark.student, self.course.settings.timezone
-        status = Message(f"statuses.{mark.status}")
         return [
             *(student.id, student.first_name, student.last_name, student.email),
-            worded(status, "fr") if self.options.lang == "fr" else str(status),
+            in_sheet(Message(f"statuses.{mark.status}"), language),
             *(getattr(mark, name) for name in MARK),
             mark.submitted.astimezone(zone).isoformat(" ", "seconds") if mark.submitted else None,
             *(mark.questions[name].score if name in mark.questions else None for name in questions),

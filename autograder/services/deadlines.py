@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from sqlalchemy import Connection
+
 from autograder.gradebook.database import transaction
 from autograder.gradebook.decisions import CLASS, Decision, decide, in_force
 from autograder.gradebook.marks import life
@@ -157,27 +159,36 @@ def extend(course: Course, assignment: str, student: str, when: str, reason: str
         id = find_student_or_team(db, assignment, student)
         decide(db, assignment, id, "extension", moment and moment.isoformat(), reason)
         deadlines = Deadlines.read(db, assignment)
-        members = deadlines.teams.students_of(deadlines.teams.owner_of(id))
-        start = deadlines.exam and deadlines.exam.start_of(members)
-        if moment and start and deadlines.exam and usual and start + deadlines.exam.duration <= usual:
+        if moment and usual and _sits_in_full_by(usual, deadlines, id):
             raise Problem(Message("services.has-started", student=student))
-        fed_back = in_force(db, assignment, "feedback")
-        is_published = bool(fed_back) if deadlines.exam else deadlines.teams.owner_of(id) in fed_back
-        is_held = bool(in_force(db, assignment, "solutions")) or deadlines.teams.owner_of(id) in fed_back
+        warnings = _on_what_is_out(db, deadlines, id) if moment and deadlines.is_open(student) else []
     deadline, owner = deadlines.of(student), deadlines.teams.owner_of(student)
     return Extended(
         deadline,
         on_platform is not None and (moment is None or moment < on_platform),
         owner if deadlines.of(owner) != deadline else None,
-        [
-            Message(f"services.{key}")
-            for key, applies in {
-                "exam-withdrawn" if deadlines.exam else "mark-withdrawn": is_published,
-                "will-be-held": is_held,
-            }.items()
-            if applies and moment and deadlines.is_open(student)
-        ],
+        warnings,
     )
+
+
+def _sits_in_full_by(deadline: datetime, deadlines: Deadlines, student: str) -> bool:
+    """They have started an exam, and this deadline does not cut their time short."""
+    exam, teams = deadlines.exam, deadlines.teams
+    start = exam.start_of(teams.students_of(teams.owner_of(student))) if exam else None
+    return bool(exam and start and start + exam.duration <= deadline)
+
+
+def _on_what_is_out(db: Connection, deadlines: Deadlines, student: str) -> list[Message]:
+    assignment, warnings = deadlines.teams.assignment, []
+    fed_back = in_force(db, assignment, "feedback")
+    has_feedback = deadlines.teams.owner_of(student) in fed_back
+    if deadlines.exam and fed_back:
+        warnings.append(Message("services.exam-withdrawn"))
+    elif has_feedback:
+        warnings.append(Message("services.mark-withdrawn"))
+    if has_feedback or in_force(db, assignment, "solutions"):
+        warnings.append(Message("services.will-be-held"))
+    return warnings
 
 
 @changes_course

@@ -151,12 +151,10 @@ def published(course: Course, situation: Situation) -> Published:
     if mark and not is_published(course, assignment, mark, life):
         is_updating = is_due(mark, life) and Stamp.read(page) is not None
         mark = None
-    solution = solutions_out and life.closed and course.notebook("solutions", student, assignment).is_file()
-    if situation.sitting and not (mark and mark.questions):
-        solution = False  # they may yet sit it
-    practice = course.is_templated(assignment) and bool(
-        solution or (mark and (mark.questions or not situation.sitting))
-    )
+    may_yet_sit = situation.sitting is not None and not (mark and mark.questions)
+    solved = course.notebook("solutions", student, assignment)
+    solution = solutions_out and life.closed and not may_yet_sit and solved.is_file()
+    practice = course.is_templated(assignment) and not may_yet_sit and bool(mark or solution)
     return Published(mark, solution, practice, is_updating, holds_uploads, is_withdrawn)
 
 

@@ -11,13 +11,13 @@ from autograder.gradebook.marks.life import Life
 from autograder.gradebook.marks.reading import Mark
 from autograder.gradebook.students import read_students
 from autograder.intake.absence import zero_absentees
-from autograder.language.message import Message, about, joined, worded
+from autograder.language.message import Message, about, joined
 from autograder.model.course import Course
 from autograder.model.errors import Problem
 from autograder.model.student import Student
 from autograder.model.weighting import TERM_FILE, Weighting, read_weighting, write_weighting
 from autograder.services.overview import current_marks, released_assignments
-from autograder.spreadsheets.sheets import Cell, as_csv, titles
+from autograder.spreadsheets.sheets import Cell, as_csv, in_sheet, titles
 
 # "missing" counts as 0. "open" and "excused" are left out. "waiting" leaves the student with no total.
 Standing = Literal["graded", "missing", "open", "excused", "waiting"]
@@ -134,11 +134,7 @@ def term_as_csv(term: Term, language: str) -> str:
             [
                 *(student.id, student.first_name, student.last_name, student.email, student.group),
                 *(entry.score for entry in row.entries.values()),
-                *(
-                    row.total,
-                    term.weighting.scale,
-                    worded(remarks, "fr") if language == "fr" else str(remarks),
-                ),
+                *(row.total, term.weighting.scale, in_sheet(remarks, language)),
             ]
         )
     return as_csv(rows, language)

@@ -86,9 +86,14 @@ def as_csv(rows: Iterable[Sequence[Cell]], language: str = "en") -> str:
     return text.getvalue()
 
 
+def in_sheet(said: Message, language: str) -> str:
+    """Scripts read the English, so it has the terminal's words."""
+    return worded(said, language) if language == "fr" else str(said)
+
+
 def titles(names: Iterable[str], language: str) -> list[str]:
-    """Of our own columns. Scripts read the English ones."""
-    return [worded(Message(f"columns.{name}"), language) for name in names]
+    """Of our own columns."""
+    return [in_sheet(Message(f"columns.{name}"), language) for name in names]
 
 
 def grids_of(path: Path) -> Iterator[Grid]:
